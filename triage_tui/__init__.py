@@ -1,0 +1,1 @@
+"""Find duplicate bug reports."""

@@ -1,0 +1,1 @@
+"""Queues, verdicts, undo, and sending verdicts to the tracker."""

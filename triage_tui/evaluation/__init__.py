@@ -1,0 +1,1 @@
+"""The studies. Each returns a value that any view can render."""

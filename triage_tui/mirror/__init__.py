@@ -1,0 +1,1 @@
+"""The SQLite mirror: the truth from which everything else is derived."""

@@ -1,0 +1,49 @@
+"""The names by which people know reports: numbers, keys such as HDFS-123, and URLs."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+from triage_tui.errors import UnknownReport
+from triage_tui.mirror.database import Mirror
+from triage_tui.model import Report
+
+_NUMBER = re.compile(r"(?:bug\s*)?#?([0-9]{1,18})", re.IGNORECASE)
+_PROJECT_KEY = re.compile(r"[A-Z][A-Z0-9_]*-[0-9]+")
+
+
+def name_of(report: Report) -> str:
+    """What the user sees and types. Bugzilla's free-form aliases do not replace its numbers."""
+    is_key = _PROJECT_KEY.fullmatch(report.alias) and not report.alias.startswith("CVE-")
+    return report.alias if is_key else str(report.id)
+
+
+def link_to(mirror: Mirror, report: Report) -> str:
+    """The report's web page, or "" where the source named no site."""
+    site = mirror.meta("bugzilla_url")
+    address = f"{site.rstrip('/')}/show_bug.cgi?id={report.id}" if site else report.url
+    return address if address.startswith(("http://", "https://")) else ""
+
+
+def parse_name(typed: str) -> int | str:
+    """The number or alias in what a user typed or pasted."""
+    name = typed.strip()
+    if "/" in name or "?" in name:
+        try:
+            url = urlsplit(name)
+        except ValueError:
+            return name
+        query = parse_qs(url.query)
+        name = (query.get("id") or query.get("selectedIssue") or [url.path.rstrip("/").rpartition("/")[2]])[0]
+    number = _NUMBER.fullmatch(name)
+    return int(number[1]) if number else name
+
+
+def find_id(mirror: Mirror, typed: str) -> int:
+    name = parse_name(typed)
+    where = "id = ?" if isinstance(name, int) else "alias = ? AND alias != ''"
+    found: int | None = mirror.value(f"SELECT id FROM reports WHERE {where}", [name])
+    if found is None:
+        raise UnknownReport(
+            f"Report {typed.strip()} is not in the mirror. Check the id, or import or sync it."
+        )
+    return found

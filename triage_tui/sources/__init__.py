@@ -1,0 +1,1 @@
+"""Turn a Bugzilla server or an export file into records."""

@@ -1,0 +1,1 @@
+"""Turn text into terms, and make it safe to show."""

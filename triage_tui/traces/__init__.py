@@ -1,0 +1,1 @@
+"""Find stack traces in text, and match them."""
