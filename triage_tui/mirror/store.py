@@ -85,10 +85,9 @@ def _merged(old: Report | None, record: Record) -> Report:
         if record["resolution"] != DUPLICATE:
             # A source without master ids still shows that a duplicate was reopened.
             fields.setdefault("dupe_of", None)
-    if old is None:
-        return Report(**fields)
-    fields["custom"] = old.custom | record.get("custom", {})
-    return msgspec.structs.replace(old, **fields)
+    custom = (old.custom if old else {}) | record.get("custom", {})
+    fields["custom"] = {name: value for name, value in custom.items() if value is not None}
+    return msgspec.structs.replace(old, **fields) if old else Report(**fields)
 
 
 def _add_rows(

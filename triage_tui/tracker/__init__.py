@@ -1,0 +1,1 @@
+"""Jobs that move data between a tracker and the mirror: import, sync and push."""
