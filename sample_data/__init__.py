@@ -1,0 +1,1 @@
+"""The generator of the synthetic sample tracker. Run it as `python -m sample_data`."""

@@ -1,0 +1,100 @@
+"""Rich renderables, for the command line and the screens alike."""
+
+from itertools import cycle
+from typing import Any
+
+from rich import box
+from rich import table as rich_table
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.text import Text
+
+from triage_tui.documents.parts import Block, BoxChart, Document, LineChart, Table, cell_text
+from triage_tui.text.safe import one_line
+
+_CHART_WIDTH, _CHART_HEIGHT = 80, 18
+# Markers differ too, so that colour is not needed to tell lines apart.
+_PENS = (("●", "blue"), ("x", "orange"), ("+", "green"), ("o", "magenta"), ("*", "cyan"))
+
+
+def to_terminal(document: Document) -> RenderableType:
+    pieces: list[RenderableType] = [Text(one_line(document.title), "bold")]
+    if document.introduction:
+        pieces.append(Text(one_line(document.introduction)))
+    for section in document.sections:
+        pieces += [Text(), Rule(Text(one_line(section.title), "bold"), align="left", style="dim")]
+        pieces += [Padding(renderable(block), (1, 0, 0, 0), expand=False) for block in section.blocks]
+    return Group(*pieces)
+
+
+def renderable(block: Block) -> RenderableType:
+    if isinstance(block, str):
+        return Text(one_line(block))
+    if isinstance(block, Table):
+        return _table(block)
+    return _Lines(block) if isinstance(block, LineChart) else _Boxes(block)
+
+
+def draw_lines(plot: Any, chart: LineChart) -> Text:
+    """Draw on a plotext figure. Returns the legend, which inside the figure would hide the lines."""
+    legend = Text.assemble((one_line(chart.title), "bold"))
+    for line, pen in zip(chart.lines, cycle(_PENS)):
+        marker, colour = ("·", "gray") if line.guide else pen
+        plot.plot(list(line.xs), list(line.ys), marker=marker, color=colour)
+        legend.append(
+            f"  {marker} {one_line(line.name)}", {"orange": "yellow", "gray": "dim"}.get(colour, colour)
+        )
+    plot.xlim(chart.x_ticks[0], chart.x_ticks[-1])
+    plot.xticks(list(chart.x_ticks), [f"{tick:g}" for tick in chart.x_ticks])
+    plot.ylim(0, 1)
+    plot.yticks([0, 0.25, 0.5, 0.75, 1])
+    plot.xlabel(one_line(chart.x_label))
+    return legend
+
+
+def _table(table: Table) -> RenderableType:
+    grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name in table.header:
+        grid.add_column(Text(one_line(name)), overflow="fold")
+    for row in table.rows:
+        grid.add_row(*(Text(one_line(cell_text(cell))) for cell in row))
+    return Group(Text(one_line(table.title), "bold"), grid) if table.title else grid
+
+
+class _Lines:
+    def __init__(self, chart: LineChart) -> None:
+        self.chart = chart
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        import plotext
+
+        plotext.clear_figure()
+        plotext.theme("clear")
+        plotext.limit_size(False, False)
+        plotext.plot_size(min(options.max_width, _CHART_WIDTH), _CHART_HEIGHT)
+        yield draw_lines(plotext, self.chart)
+        yield Text.from_ansi(plotext.build().rstrip(), no_wrap=True)
+
+
+class _Boxes:
+    """One row a box, so that many distributions fit on a small screen."""
+
+    def __init__(self, chart: BoxChart) -> None:
+        self.chart = chart
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        chart = self.chart
+        margin = max(len(shown.name) for shown in chart.boxes) + 1
+        width = max(min(options.max_width, _CHART_WIDTH) - margin - len(" median 0,000.0"), 12)
+        yield Text(one_line(chart.title), "bold")
+        for shown, colour in zip(chart.boxes, cycle(("blue", "yellow"))):
+            low, first, median, third, high = (round(chart.place(x) * (width - 1)) for x in shown.marks)
+            cells = [
+                " " if not low <= x <= high else "▒" if first <= x <= third else "─" for x in range(width)
+            ]
+            cells[median] = "█"
+            label = f" median {cell_text(shown.marks[2])}"
+            yield Text.assemble(one_line(shown.name).ljust(margin), ("".join(cells), colour), label)
+        left, right = map(cell_text, chart.ends)
+        yield Text(" " * margin + left + right.rjust(width - len(left)), "dim")
