@@ -1,0 +1,79 @@
+""".NET and Mono: `at Space.Class.Method (arguments) [0x00012] in File.cs:34`."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from triage_tui.traces.blocks import EXCEPTION, Block, Run, interrupts, outermost_first, runs
+from triage_tui.traces.dialects.java import LOCATION
+from triage_tui.traces.names import NAME_CACHE
+
+NAME = "dotnet"
+
+# The runtime translates the word "at".
+_AT = "at|bei|à|en|em|in|w|v|a|bij|vid|ved|kohteessa|konum:|в|在|於|場所|위치:"
+_NOT_OTHERS = rf"(?!{LOCATION}|native\)|<anonymous>|eval at|index \d|[^\s()]{{0,300}}?:\d)"
+_CALL_HINT = re.compile(r" [A-Z]\w*+\.[\w.`+/<>\[\],]{1,300}+\s?\((?![\w$]+\.java)")
+_FRAME = re.compile(
+    rf"(?:\n(?:{_AT})\s|at(?<!\wat)\s(?:(?<![a-zA-Z,] at\s)|(?=[^\n]{{0,300}}?(?:[\[<]0x|:line \d))))\s*+(?:at )?"
+    r"(?:\(wrapper\s[\w-]+\)\s)*+"
+    r"(?P<name>(?=[^\W\d]|<)[^\s(]{1,1000}+(?:(?<=,) [^\s(]{1,300}+){0,8}+(?:\n[\w.`+<>]{1,200}+(?= ?\())??)"
+    rf"\s?\({_NOT_OTHERS}(?:[^()]{{0,1000}}+\))?"
+    r"(?: (?:[\[<](?:0x|IL)[^\]>\n]{0,40}[\]>] ?)?(?:in [^\n]{0,400}?:(?:line )?\d+ ?)?)?"
+)
+_END_OF_INNER = re.compile(r"--- ?[^\n]{0,60}?(?:inner|intern|wewn|внутренн|内部|內部|내부)[^\n]{0,60}?--")
+_RETHROWN = re.compile(
+    r"--- ?(?![^\n]{0,20}managed)[^\n>]{10,120}--|Exception rethrown at \[\d+\]:|\nat <[^\n]*"
+)
+_GENERICS = re.compile(r"`\d+|\[[^\[\]]*\]|(?<=\w)<[^<>]*>")
+_MAX_NESTING = 8
+
+
+def suspects(text: str) -> bool:
+    return "(" in text and ("[0x0" in text or "<0x" in text or _CALL_HINT.search(text) is not None)
+
+
+def parse(text: str) -> Iterator[Block]:
+    chain: list[Block] = []
+    for run in runs(_FRAME, text, _separates):
+        if not _END_OF_INNER.search(run.heading[:400]):
+            yield from _labelled(chain)
+            chain = []
+        if chain or _is_trace(run):
+            chain.append(Block(run.start, run.names(_name), run.heading))
+    yield from _labelled(chain)
+
+
+def _is_trace(run: Run) -> bool:
+    first = run.matches[0][0]
+    return len(run.matches) > 1 or "0x" in first or first.startswith("\nat") or "Exception:" in run.heading
+
+
+def _labelled(chain: list[Block]) -> list[Block]:
+    """A chain has one heading, `Outer: message ---> Inner: message`, above the innermost stack."""
+    if not chain:
+        return []
+    titles = [Run(part, []).label(EXCEPTION) for part in chain[0].label.split("--->")][-len(chain) :]
+    titles = [""] * (len(chain) - len(titles)) + titles
+    return [block._replace(label=title) for block, title in zip(outermost_first(chain), titles, strict=True)]
+
+
+def _separates(gap: str) -> bool:
+    if _END_OF_INNER.search(gap) or "End of managed" in gap:
+        return True
+    rest, markers = _RETHROWN.subn("", gap)
+    return interrupts(re.sub(r"\n\s*\n", "\n", rest) if markers else rest)
+
+
+@lru_cache(maxsize=NAME_CACHE)
+def _name(symbol: str) -> str:
+    name = symbol.replace("\n", "")
+    for _ in range(_MAX_NESTING):
+        name, removed = _GENERICS.subn("", name)
+        if not removed:
+            break
+    return (
+        name
+        if ("." in name.rstrip(".") or ":" in name or name == "lambda_method") and "//" not in name
+        else ""
+    )

@@ -1,0 +1,43 @@
+"""V8's `at name (file:1:2)`, Firefox's and Safari's `name@file:1:2`, and browser consoles."""
+
+import re
+from collections.abc import Iterator
+
+from triage_tui.traces.blocks import EXCEPTION, Block, interrupts, runs
+
+NAME = "javascript"
+
+_SCRIPT_HINT = re.compile(r"\.(?:[mc]?js|jsm|[jt]sx?|html?|vue)(?:\?[^\s:]{0,80})?:\d|@\w+://")
+_COLUMN_HINT = re.compile(r":\d++:\d++\)")
+_V8 = re.compile(
+    r"\nat\s(?:(?P<name>[^\n()]{1,200}?(?:\(anonymous function\))?(?: \[as [^\]\n]{1,80}\])?)\s"
+    r"\((?:[^\n()]{1,500}?(?::\d+:\d+|\.js:\d+)|<anonymous>|native|index \d+|unknown source|eval at [^\n]{1,800})\)"
+    r"|(?:async )?[^\s()]{1,500}?:\d+:\d+)[^\n]{0,4}(?=\n)"
+)
+_GECKO = re.compile(
+    r"\n(?P<name>(?:[\w. ]{1,60}\*)?[\w$.<>/\[\]#*-]{0,200}+|(?:global|eval|module) code|\(anonymous\))"
+    r"(?:\([^\n]{0,300}\))?(?:@| @ )"
+    r"(?:(?:[\w-]+:/|/|debugger eval|[\w./-]{1,200}?\.(?:[mc]?js|[jt]sx?|html?))[^\n]{0,500}?:\d+|\[native code\])"
+    r"[ \t]*(?=\n)"
+)
+_CONSOLE = re.compile(
+    r"\n(?P<name>[\w$.]{0,200}+(?:\(anonymous function\)[\w$.]{0,80})?)[ \t]+[\w./-]{1,200}\.js:\d+[ \t]*(?=\n)"
+)
+_DECORATION = re.compile(r"^(?:async |new )+| \[as [^\]]*\]$|^.*\*|(?:/?<)+$")
+_ANONYMOUS = re.compile(r"<anonymous>$|anonymous function\)$|^\(anonymous\)$|^(?:global|eval|module) code$")
+
+
+def suspects(text: str) -> bool:
+    return ":" in text and bool(_SCRIPT_HINT.search(text) or (")" in text and _COLUMN_HINT.search(text)))
+
+
+def parse(text: str) -> Iterator[Block]:
+    for frame, mark, fewest in ((_V8, "\nat", 1), (_GECKO, "@", 1), (_CONSOLE, ".js:", 3)):
+        for run in runs(frame, text, interrupts) if mark in text else ():
+            if len(run.matches) >= fewest:
+                yield Block(run.start, run.names(_name), run.label(EXCEPTION))
+
+
+def _name(symbol: str) -> str:
+    name = _DECORATION.sub("", symbol)
+    return "" if _ANONYMOUS.search(name) else name
