@@ -1,3 +1,29 @@
+"""`triage train`: fit the rankers to the mirror."""
+
 import typer
 
+from triage_tui.cli.common import Home, open_mirror, progress_bar, say
+
 app = typer.Typer()
+
+
+@app.command()
+def train(context: typer.Context, home: Home = None) -> None:
+    """Fit the rankers to the mirror's known duplicates and your verdicts.
+
+    Example: triage train
+    """
+    from triage_tui.ranking import training
+    from triage_tui.ranking.finder import Finder
+
+    with open_mirror(context, home) as mirror, progress_bar() as progress:
+        results = training.train(Finder(mirror, progress, wait=True), progress)
+    if not results:
+        needed = training.FEWEST_DUPLICATES
+        say(f"Training needs {needed} duplicates with their masters. The shipped weights stay in use.")
+    for fitted in results:
+        print(
+            f"{fitted.ranker}: using the {'fitted' if fitted.adopted else 'shipped'} weights."
+            f" MAP on the latest {fitted.held_out} duplicates:"
+            f" {fitted.fitted_map:.3f} fitted, {fitted.shipped_map:.3f} shipped."
+        )

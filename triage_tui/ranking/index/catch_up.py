@@ -1,0 +1,146 @@
+"""Open the index level with the mirror, whatever happened to it since it was last used."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triage_tui.errors import TriageError
+from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.reports import load_reports
+from triage_tui.progress import Progress, silent
+from triage_tui.ranking.index import update
+from triage_tui.ranking.index.entry import Entry, entry_of
+from triage_tui.ranking.index.store import DamagedIndex, Index, reporting_damage
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+FOLDER = "index"
+_BATCH = 250
+# A commit every so many reports bounds what an interruption costs.
+_REPORTS_PER_COMMIT = 50_000
+_WORTH_PROCESSES = 6000
+_MOST_PROCESSES = 4
+
+
+def open_index(
+    mirror: Mirror, progress: Progress = silent, *, wait: bool = True, rebuild: bool = False
+) -> Index:
+    """Without `wait`, an index that another process is updating is returned as it stands."""
+    index = None if rebuild else _usable(mirror)
+    if index and is_level(index, mirror) and not index.totals.writing:
+        return index
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(mirror.home / "index.lock")
+    try:
+        lock.acquire(blocking=wait or index is None or not index.totals.reports)
+    except Timeout:
+        assert index
+        return index
+    try:
+        if index:
+            index.close()
+        try:
+            return _levelled(mirror, progress, rebuild)
+        except DamagedIndex:
+            return _levelled(mirror, progress, rebuild=True)
+    except DamagedIndex as failure:
+        # tantivy reports a full disk like any other fault.
+        raise TriageError(
+            f"The index could not be written: {failure}. Check that the disk has room."
+        ) from failure
+    finally:
+        lock.release()
+
+
+def is_level(index: Index, mirror: Mirror) -> bool:
+    return index.totals.revision == mirror.revision
+
+
+def _usable(mirror: Mirror) -> Index | None:
+    try:
+        index = Index(mirror.home / FOLDER)
+    except DamagedIndex:
+        return None
+    totals = index.totals
+    is_whole = totals.writing or totals.documents == index.postings.documents
+    if is_whole and totals.identity == mirror.meta("identity") and totals.revision <= mirror.revision:
+        return index
+    index.close()
+    return None
+
+
+def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
+    # Opened afresh: another process may have changed it while we waited for the lock.
+    index = None if rebuild else _usable(mirror)
+    if index is None:
+        update.create(mirror.home / FOLDER, mirror.meta("identity"))
+        index = Index(mirror.home / FOLDER)
+    changed = mirror.rows(
+        "SELECT revision, report_id FROM revisions WHERE revision > ? ORDER BY revision",
+        [index.totals.revision],
+    )
+    reports = mirror.value("SELECT count(*) FROM reports")
+    done = 0
+
+    def batches(ids: list[int]) -> Iterator[tuple[list[int], list[Entry]]]:
+        nonlocal done
+        parts = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+        for part, entries in zip(parts, _entries_by_part(mirror.home, parts), strict=True):
+            yield part, entries
+            done += len(part)
+            progress("Indexing", done, len(changed))
+
+    try:
+        with reporting_damage():
+            for start in range(0, len(changed), _REPORTS_PER_COMMIT):
+                commit = changed[start : start + _REPORTS_PER_COMMIT]
+                update.apply(index, batches([report_id for _, report_id in commit]), commit[-1][0], reports)
+    except BaseException:
+        index.close()
+        raise
+    return index
+
+
+def _entries(home: Path, ids: list[int]) -> list[Entry]:
+    with Mirror(home) as mirror:
+        return [entry_of(report) for report in load_reports(mirror, ids).values()]
+
+
+def _entries_by_part(home: Path, parts: list[list[int]]) -> Iterator[list[Entry]]:
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    # Child processes cannot start under a screen, which owns the terminal and indexes from a thread.
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if len(parts) * _BATCH < _WORTH_PROCESSES or processes == 1 or not in_main_thread:
+        yield from (_entries(home, part) for part in parts)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(processes, get_context("spawn"), initializer=_follow_parent) as workers:
+        # A short queue keeps memory flat when writing is the slower side.
+        running: deque[Future[list[Entry]]] = deque()
+        for part in parts:
+            running.append(workers.submit(_entries, home, part))
+            if len(running) > 2 * processes:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        parent = parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

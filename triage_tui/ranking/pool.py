@@ -1,0 +1,77 @@
+"""The reports that a query is compared with, in their groups, as they stood at the query's moment."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triage_tui.mirror.groups import FOREVER, Group, linked_groups
+from triage_tui.ranking.overlap import Floats, Overlap
+from triage_tui.ranking.probe import Probe
+from triage_tui.ranking.timeline import STATE, States, states_before
+
+
+class Pool:
+    """A group's reports lie side by side in `ids`, beginning at its place in `starts`.
+
+    `columns` names what the ranker will read of each report: "timeline", and bags.
+    """
+
+    def __init__(self, probe: Probe, picked: Iterable[int], columns: tuple[str, ...]) -> None:
+        self.probe = probe
+        ids = set(picked) - probe.excluded
+        linked = linked_groups(probe.mirror, ids, probe.moment)
+        ids.update(group.head for group in linked.values())
+        rows = probe.index.rows(ids, columns, probe.moment)
+        if probe.moment != FOREVER:
+            filing = (probe.moment, probe.report.id)
+            rows = {report_id: row for report_id, row in rows.items() if (row[0], report_id) < filing}
+
+        order = sorted((linked[i].head if i in linked else i, i) for i in rows)
+        self._linked = linked
+        self.ids = [report_id for _, report_id in order]
+        self.heads, self.starts = np.unique(
+            np.array([head for head, _ in order], np.int64), return_index=True
+        )
+        by_column = list(zip(*map(rows.__getitem__, self.ids), strict=True)) or [()] * (len(columns) + 1)
+        self.filed = np.array(by_column[0], np.int64)
+        self._columns = dict(zip(columns, by_column[1:], strict=True))
+        self._overlaps: dict[str, Overlap] = {}
+
+    def group(self, place: int) -> Group:
+        head = int(self.heads[place])
+        return self._linked.get(head) or Group(head, (head,), (int(self.filed[self.starts[place]]),))
+
+    def linked_places(self) -> list[tuple[int, Group]]:
+        """The groups of two or more, with their places."""
+        linked = self._linked
+        return [(place, linked[head]) for place, head in enumerate(self.heads.tolist()) if head in linked]
+
+    def rows_of(self, place: int) -> slice:
+        return slice(
+            self.starts[place], self.starts[place + 1] if place + 1 < len(self.starts) else len(self.ids)
+        )
+
+    def best_row(self, place: int, scores: Floats) -> int:
+        rows = self.rows_of(place)
+        return int(rows.start + scores[rows].argmax())
+
+    def overlap(self, view: str) -> Overlap:
+        if view not in self._overlaps:
+            asked = getattr(self.probe.bags, "words" if view == "replies" else view)
+            self._overlaps[view] = Overlap(asked, self._columns[view], self.probe.index.idf)
+        return self._overlaps[view]
+
+    def states_before(self, moment: int) -> States:
+        return states_before(*self._timelines, moment)
+
+    @cached_property
+    def states(self) -> States:
+        return self.states_before(self.probe.moment)
+
+    @cached_property
+    def _timelines(self) -> tuple[States, NDArray[np.intp]]:
+        blobs = self._columns["timeline"]
+        sizes = np.fromiter(map(len, blobs), np.intp, len(blobs)) // STATE.itemsize
+        return np.frombuffer(b"".join(blobs), STATE), sizes.cumsum() - sizes

@@ -1,0 +1,84 @@
+"""A query, analysed against the index. Each part is worked out when a ranker first asks for it."""
+
+from functools import cached_property
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import Query as Clause
+
+from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.groups import FOREVER, linked_groups
+from triage_tui.model import Comment
+from triage_tui.ranking.bags import ENTRY, Bags, Keys, bags_of
+from triage_tui.ranking.index.store import Index
+from triage_tui.ranking.query import Query
+from triage_tui.ranking.timeline import FIELDS, clock, label_of
+from triage_tui.times import HOUR
+from triage_tui.traces.alignment import encode
+from triage_tui.traces.extract import crashes_of
+from triage_tui.traces.stacks import stack_of
+
+_MOST_STACKS = 3
+_SUMMARY_WEIGHT = 3
+
+
+class Probe:
+    def __init__(self, mirror: Mirror, index: Index, query: Query) -> None:
+        self.mirror, self.index, self.query = mirror, index, query
+        self.report, self.moment = query.report, query.moment
+
+    @cached_property
+    def bags(self) -> Bags:
+        return bags_of(self.report.summary, self.report.description)
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        return {field: label_of(getattr(self.report, field)) for field in FIELDS}
+
+    @cached_property
+    def filed(self) -> int:
+        """A draft counts as the next report, however old the mirror is."""
+        if not self.query.is_draft:
+            return clock(self.report.created)
+        newest = self.mirror.value("SELECT max(created) FROM reports")
+        return clock(newest and newest + HOUR)
+
+    @cached_property
+    def stacks(self) -> list[Keys]:
+        report = self.report
+        if self.query.is_draft:
+            # A pasted trace may begin on the first line.
+            whole = Comment(0, f"{report.summary}\n{report.description}")
+            report = msgspec.structs.replace(report, comments=[whole])
+        stacks = filter(None, map(stack_of, crashes_of(report)))
+        return [encode(stack) for stack in list(stacks)[:_MOST_STACKS]]
+
+    @cached_property
+    def excluded(self) -> set[int]:
+        """Reports whose groups are not to be offered: the query's own, and those that the user rejected."""
+        report_id = self.report.id
+        if self.moment != FOREVER or self.query.is_draft:
+            return {report_id}
+        rejections = self.mirror.rows(
+            "SELECT report_id, other_id FROM decisions"
+            " WHERE (report_id = :id OR other_id = :id) AND verdict = 'not-duplicate' AND stage = 'local'",
+            {"id": report_id},
+        )
+        named = {report_id, *(other for pair in rejections for other in pair)}
+        return named | linked_groups(self.mirror, named).keys()
+
+    def word_clauses(self, most: int, field: str = "text") -> list[Clause]:
+        """The heaviest words, for picking a pool. `field` is "text" or "summary"."""
+        words = self.bags.words.view(ENTRY)
+        if field == "summary":
+            words = words[words["summary"] > 0]
+        # A word that only the query holds can find nothing.
+        words = words[self.index.frequencies(words["key"]) > (not self.query.is_draft)]
+        counts: NDArray[np.float64] = words["description"] + float(_SUMMARY_WEIGHT) * words["summary"]
+        weights = (1 + np.log(counts)) * self.index.idf(words["key"])
+        heaviest = np.argsort(-weights, kind="stable")[:most]
+        return self.index.postings.weighted(field, words["key"][heaviest], weights[heaviest])
+
+    def best(self, clauses: list[Clause], limit: int, tags: tuple[str, ...] = ()) -> list[int]:
+        return self.index.postings.best(clauses, limit + len(self.excluded), self.moment, tags)

@@ -1,0 +1,93 @@
+"""Fit the rankers to a mirror's known duplicates. New weights must prove themselves before they serve."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from triage_tui import times
+from triage_tui.mirror.database import Mirror
+from triage_tui.progress import Progress, silent
+from triage_tui.ranking.examples import duplicate_cases, gather, original_cases, outcome
+from triage_tui.ranking.finder import Finder
+from triage_tui.ranking.ranker import Example, Ranker, Weights
+from triage_tui.ranking.rankers import RANKERS
+from triage_tui.ranking.weights import save_weights
+
+FEWEST_DUPLICATES = 20
+# The latest duplicates say most about the next ones, and a cap keeps training short on any tracker.
+_MOST_DUPLICATES = 800
+_ORIGINALS = 600
+_HELD_OUT_SHARE = 0.25
+_GROWTH_THAT_RETRAINS = 1.1
+
+
+class Fitted(Struct, frozen=True):
+    """MAP on the latest duplicates, under the shipped weights and under weights fitted on earlier ones."""
+
+    ranker: str
+    duplicates: int
+    held_out: int
+    shipped_map: float
+    fitted_map: float
+    adopted: bool
+
+
+def fit_checked(ranker: Ranker[Any], examples: Sequence[Example]) -> tuple[Weights, Fitted]:
+    """The weights that a mirror with these examples gets. Its duplicates must be in filing order."""
+    duplicates = [example for example in examples if example.is_duplicate]
+    held_out = duplicates[int(len(duplicates) * (1 - _HELD_OUT_SHARE)) :]
+    trial = ranker.fit(duplicates[: len(duplicates) - len(held_out)])
+    before, after = (_mean_precision(ranker, held_out, weights) for weights in (ranker.prior(), trial))
+    weights = ranker.fit(duplicates) if after > before else ranker.prior()
+    fitted = Fitted(ranker.name, len(duplicates), len(held_out), before, after, after > before)
+    return ranker.calibrated(weights, examples), fitted
+
+
+def train(finder: Finder, progress: Progress = silent, rankers: Sequence[str] = ()) -> list[Fitted]:
+    """Fits the named rankers, or all. Returns nothing where the mirror knows too few duplicates."""
+    mirror = finder.mirror
+    known = duplicate_cases(mirror)
+    if len(known) < FEWEST_DUPLICATES:
+        return []
+    duplicates = known[-_MOST_DUPLICATES:]
+    results = []
+    for ranker in RANKERS.values():
+        if ranker.is_trainable and (not rankers or ranker.name in rankers):
+            cases = duplicates + (
+                original_cases(mirror, duplicates, _ORIGINALS) if ranker.has_confidence else []
+            )
+            examples = []
+            for example in gather(finder, ranker, cases):
+                examples.append(example)
+                progress(f"Training {ranker.name}", len(examples), len(cases))
+            results.append((ranker, *fit_checked(ranker, examples)))
+    with mirror.transaction():
+        for ranker, weights, _ in results:
+            save_weights(mirror, ranker, weights)
+        if not rankers:
+            mirror.set_meta("trained", {"at": times.now(), "links": _links(mirror), "editions": _editions()})
+    return [fitted for _, _, fitted in results]
+
+
+def is_due(mirror: Mirror) -> bool:
+    trained = mirror.meta("trained")
+    before = trained["links"] if trained and trained["editions"] == _editions() else 0
+    return _links(mirror) >= max(before * _GROWTH_THAT_RETRAINS, before + FEWEST_DUPLICATES)
+
+
+def _links(mirror: Mirror) -> int:
+    count: int = mirror.value(
+        "SELECT (SELECT count(*) FROM links) + count(*) FROM decisions"
+        " WHERE verdict = 'duplicate' AND stage IN ('staged', 'exported')"
+    )
+    return count
+
+
+def _editions() -> dict[str, str]:
+    return {ranker.name: ranker.edition for ranker in RANKERS.values() if ranker.is_trainable}
+
+
+def _mean_precision(ranker: Ranker[Any], examples: Sequence[Example], weights: Weights) -> float:
+    ranks = (outcome(ranker, example, weights).rank for example in examples)
+    return sum(1 / rank for rank in ranks if rank) / max(len(examples), 1)
