@@ -5,12 +5,13 @@ import gzip
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from triage_tui.errors import TriageError
 from triage_tui.sources.decoding import decode_text
 
 MAX_FILE_BYTES = 24 << 20
@@ -54,9 +55,27 @@ def may_hold_trace(name: str, content_type: str = "", size: int = 0) -> bool:
     return suffix in _TEXT_SUFFIXES or suffix[1:].isdigit() or content_type in ("text/plain", "text/x-log")
 
 
+def read_text(file: IO[bytes]) -> str:
+    """The text of a file that the user named. One that cannot be read in full is refused."""
+    data = file.read(MAX_FILE_BYTES + 1)
+    contents = list(_contents(data)) if len(data) <= MAX_FILE_BYTES else [data]
+    if sum(map(len, contents)) >= MAX_TEXT_BYTES:
+        raise TriageError(f"The text is over {MAX_TEXT_BYTES >> 20} MB. Give only the part around the crash.")
+    text = _decoded(contents)
+    if data and not text:
+        raise TriageError(
+            "The file is binary or damaged. Give a text or log; for a core dump, its backtrace."
+        )
+    return text
+
+
 def text_of(data: bytes) -> str:
     """Unpacked and cut at `MAX_TEXT_BYTES`. A binary file gives "", and a damaged one what can be read."""
-    texts = (decode_text(content) for content in _contents(data))
+    return _decoded(_contents(data))
+
+
+def _decoded(contents: Iterable[bytes]) -> str:
+    texts = map(decode_text, filter(None, contents))
     return "\n\n".join(text for text in texts if text and "\0" not in text[:1024])
 
 

@@ -36,9 +36,9 @@ class Dialect(Protocol):
     """A module in `dialects`."""
 
     NAME: str
-
-    def suspects(self, text: str) -> bool:
-        """A quick test that runs on every comment, before quotes and prefixes are removed."""
+    # A text is parsed only if it holds one of these keys, and that key's pattern is found in it.
+    # Every comment is tested, with its quotes and prefixes, so start a pattern with a literal.
+    HINTS: dict[str, str]
 
     def parse(self, text: str) -> Iterable[Block]:
         """Takes the result of `unwrap.bare_lines`. Must take time linear in the text."""

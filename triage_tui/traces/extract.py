@@ -1,7 +1,11 @@
 """Find the traces of a text, and the crashes of a report."""
 
+import re
+from collections.abc import Callable
+from functools import cache
+
 from triage_tui.model import Crash, Report, Trace
-from triage_tui.traces.blocks import Block
+from triage_tui.traces.blocks import Block, Dialect
 from triage_tui.traces.dialects import DIALECTS
 from triage_tui.traces.signatures import signature_crashes
 from triage_tui.traces.unwrap import bare_lines, without_markup
@@ -16,14 +20,15 @@ MAX_CRASHES = 12
 def find_traces(text: str) -> list[Trace]:
     """Every distinct stack, the one that crashed first and the rest in the order of the text."""
     text = without_markup(text)
-    dialects = [dialect for dialect in DIALECTS if dialect.suspects(text)]
-    if not dialects:
+    suspects = [d for key, hints in _hints() if key in text for search, d in hints if search(text)]
+    if not suspects:
         return []
     text = bare_lines(text)
     readers: dict[int, str] = {}
     found: list[tuple[Block, str]] = [
         (block, dialect.NAME)
-        for dialect in dialects
+        for dialect in DIALECTS
+        if dialect in suspects
         for block in dialect.parse(text)
         if readers.setdefault(block.start, dialect.NAME) == dialect.NAME and block.frames
     ]
@@ -65,3 +70,13 @@ def crashes_of(report: Report) -> list[Crash]:
     for crash in sorted(crashes, key=lambda crash: crash.appeared):
         distinct.setdefault((crash.is_private, *(trace.frames for trace in crash.traces)), crash)
     return list(distinct.values())[:MAX_CRASHES]
+
+
+@cache
+def _hints() -> list[tuple[str, list[tuple[Callable[[str], object], Dialect]]]]:
+    """The dialects' hints by key, so that one substring test rules out several."""
+    hints: dict[str, list[tuple[Callable[[str], object], Dialect]]] = {}
+    for dialect in DIALECTS:
+        for key, pattern in dialect.HINTS.items():
+            hints.setdefault(key, []).append((re.compile(pattern).search, dialect))
+    return list(hints.items())

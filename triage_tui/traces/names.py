@@ -7,7 +7,7 @@ from functools import lru_cache
 NAME_CACHE = 1 << 15
 
 _PLAIN = re.compile(r"[A-Za-z_$~][\w$.:~]*")
-_OBJECTIVE_C = re.compile(r"(?:_+\d+)?[-+]\[[^\]]+\][\w.]*")
+_OBJECTIVE_C = re.compile(r"(?:\w+ ?)?[-+]\[[^\]]+(?:\][\w.]*)?")
 _UNNAMED = re.compile(
     r"\?|0x|\d|@|<(?:unknown|redacted|null)|_+lldb_unnamed|[\w.+-]+ ?[@+] ?0x[0-9a-f]+\)?$", re.I
 )
@@ -53,7 +53,7 @@ def native_name(symbol: str) -> str:
                 words[-1].append(_implementor(inside))
         else:
             words[-1].append(token)
-    names = [name for word in words if (name := "".join(word).lstrip("*&")) and name not in _QUALIFIERS]
+    names = [name for word in words if (name := "".join(word).lstrip("*&:")) and name not in _QUALIFIERS]
     return names[-1].replace("::::", "::").removesuffix("::") if names else ""
 
 

@@ -17,7 +17,7 @@ _MOMENT = rf"(?:{_DATE}[T ])?{_CLOCK}(?:Z| ?[-+]\d\d:?\d\d)?"
 _SENDERS = (
     r" +\d+ +\d+ [VDIWEFA] [^:\n]{0,40}:",  # logcat
     r" +\d+-\d+[/ ][^\n]{0,80}? [VDIWEFA](?:/[^:\n]{0,40}:|  )",  # Android Studio
-    r" (?:[^\s\[]{1,60} ){0,3}[^\s\[]{1,60}\[[\d:a-f]+\](?: <\w+>)?:?(?: (?:critical|error|warning):)?",  # syslog
+    r" +(?:[^\s\[]{1,60}+ ){0,3}[^\s\[]{1,60}\[[\d:a-f]+\](?: <\w+>)?:?(?: (?:critical|error|warning):)?",  # syslog
     r" \S{1,60} (?:kernel|[a-z][\w.-]{0,40}):(?= )",
     r":? +\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|SEVERE)\b\]?(?: +-(?= )|:)?",
 )
@@ -27,8 +27,11 @@ _PREFIXES = (
     r"\[(?!<|0x|KCrash|Switching|Current)[\w .:,/+-]{1,50}\]:?(?=\s)",  # kernel clock, Ant task, Mono tag
     r"<\d>|==\d+==|\|(?= )",  # kernel level, Valgrind, table or exception group
     r"(?:GECKO\(\d+\)|PID \d+|[\w.-]{1,40}[-_]\d+) +\|",  # test harness, Compose
+    r"[a-z][\w-]{1,30}+: ?(?=\t|  )|mono-rt:|npm (?:ERR!|error)",  # a program's own tag
 )
-_MARGIN = re.compile(rf"\n(?:[ \t>]++|(?=[\d\[<=|A-Z]|[a-z][\w.-]*+ +\|)(?:{'|'.join(_PREFIXES)}))++")
+_MARGIN = re.compile(
+    rf"\n(?:[ \t>]++|(?=[\d\[<=|A-Z]|npm |[a-z][\w.-]{0, 40}+(?::| +\|))(?:{'|'.join(_PREFIXES)}))++"
+)
 
 
 def without_markup(text: str) -> str:

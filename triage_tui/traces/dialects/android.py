@@ -14,9 +14,7 @@ _FRAME = re.compile(
 )
 _LABEL = re.compile(r'tid: \d|\n"[^\n"]+"')
 
-
-def suspects(text: str) -> bool:
-    return "#" in text and " pc " in text
+HINTS = {"#": r"#\d+ +pc "}
 
 
 def parse(text: str) -> Iterator[Block]:

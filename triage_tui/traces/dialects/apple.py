@@ -8,7 +8,6 @@ from triage_tui.traces.names import native_name
 
 NAME = "apple"
 
-_HINT = re.compile(r"0x(?<=[ \t]0x)[0-9a-f]{6,16}+\s")
 _FRAME = re.compile(
     r"\n(?P<number>\d{1,4})[ \t]++(?P<module>[^\s:]{1,80}+(?: [^\s:]{1,40}+){0,3}?)\s++0x[0-9a-f]{6,16}+"
     r"(?:[ \t]++|\n(?=[^\n]{1,300}? \+ \d)(?!\d)|(?=\n))(?P<name>[^\n]{0,2000}+)"
@@ -19,9 +18,7 @@ _LABEL = re.compile(
 )
 _CRASHED = re.compile(r"(?:Crashed Thread|Triggered by Thread): +(\d+)")
 
-
-def suspects(text: str) -> bool:
-    return "x" in text and _HINT.search(text) is not None
+HINTS = {"0x": r"0x(?<=\s0x)[0-9a-f]{6,16}+\s"}
 
 
 def parse(text: str) -> Iterator[Block]:

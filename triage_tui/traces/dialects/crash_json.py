@@ -16,9 +16,7 @@ _ONE_THREAD = re.compile(r'"crashing_thread"\s*:\s*(?=\{)')
 _CRASHED = re.compile(r'"(?:crashing_thread|faultingThread)"\s*:\s*(\d{1,6})')
 _MAX_TRIES = 3
 
-
-def suspects(text: str) -> bool:
-    return "{" in text and '"frames"' in text
+HINTS = {'"': r'"frames"\s*:'}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -11,11 +11,10 @@ from triage_tui.traces.names import NAME_CACHE
 NAME = "dotnet"
 
 # The runtime translates the word "at".
-_AT = "at|bei|à|en|em|in|w|v|a|bij|vid|ved|kohteessa|konum:|в|在|於|場所|위치:"
+_TRANSLATED = "bei|à|en|em|in|w|v|a|bij|vid|ved|kohteessa|konum:|в|在|於|場所|위치:"
 _NOT_OTHERS = rf"(?!{LOCATION}|native\)|<anonymous>|eval at|index \d|[^\s()]{{0,300}}?:\d)"
-_CALL_HINT = re.compile(r" [A-Z]\w*+\.[\w.`+/<>\[\],]{1,300}+\s?\((?![\w$]+\.java)")
 _FRAME = re.compile(
-    rf"(?:\n(?:{_AT})\s|at(?<!\wat)\s(?:(?<![a-zA-Z,] at\s)|(?=[^\n]{{0,300}}?(?:[\[<]0x|:line \d))))\s*+(?:at )?"
+    rf"(?:\n(?:at|{_TRANSLATED})\s|at(?<!\wat)\s(?:(?<![a-zA-Z,] at\s)|(?=[^\n]{{0,300}}?(?:[\[<]0x|:line \d))))\s*+(?:at )?"
     r"(?:\(wrapper\s[\w-]+\)\s)*+"
     r"(?P<name>(?=[^\W\d]|<)[^\s(]{1,1000}+(?:(?<=,) [^\s(]{1,300}+){0,8}+(?:\n[\w.`+<>]{1,200}+(?= ?\())??)"
     rf"\s?\({_NOT_OTHERS}(?:[^()]{{0,1000}}+\))?"
@@ -28,9 +27,10 @@ _RETHROWN = re.compile(
 _GENERICS = re.compile(r"`\d+|\[[^\[\]]*\]|(?<=\w)<[^<>]*>")
 _MAX_NESTING = 8
 
-
-def suspects(text: str) -> bool:
-    return "(" in text and ("[0x0" in text or "<0x" in text or _CALL_HINT.search(text) is not None)
+HINTS = {
+    "(": rf"at(?<!\wat)\s++(?:\(wrapper|[A-Za-z<][^\s(]{{2,1000}}+(?:(?<=,)|\s?\((?![\w$]++\.java|Native M|Unknown S)))",
+    "Exception": rf"  (?:{_TRANSLATED}) [A-Z]\w*+\.",
+}
 
 
 def parse(text: str) -> Iterator[Block]:
@@ -40,13 +40,17 @@ def parse(text: str) -> Iterator[Block]:
             yield from _labelled(chain)
             chain = []
         if chain or _is_trace(run):
-            chain.append(Block(run.start, run.names(_name), run.heading))
+            chain.append(Block(run.start, run.names(method_name), run.heading))
     yield from _labelled(chain)
 
 
 def _is_trace(run: Run) -> bool:
-    first = run.matches[0][0]
-    return len(run.matches) > 1 or "0x" in first or first.startswith("\nat") or "Exception:" in run.heading
+    """Prose names methods too, so one frame alone needs its offset, or a line to itself."""
+    first = run.matches[0]
+    if len(run.matches) > 1 or "0x" in first[0] or ":line " in first[0]:
+        return True
+    ends_line = first.string.startswith(("\n", " \n", "("), first.end()) or " in " in first[0]
+    return ends_line and (first[0].startswith("\nat") or "Exception:" in run.heading[-300:])
 
 
 def _labelled(chain: list[Block]) -> list[Block]:
@@ -66,7 +70,7 @@ def _separates(gap: str) -> bool:
 
 
 @lru_cache(maxsize=NAME_CACHE)
-def _name(symbol: str) -> str:
+def method_name(symbol: str) -> str:
     name = symbol.replace("\n", "")
     for _ in range(_MAX_NESTING):
         name, removed = _GENERICS.subn("", name)

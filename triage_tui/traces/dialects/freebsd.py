@@ -7,7 +7,6 @@ from triage_tui.traces.blocks import Block, runs
 
 NAME = "freebsd"
 
-_HINT = re.compile(r"\+0x[0-9a-f]++(?:/frame|\s|$)")
 _FRAME = re.compile(
     r"\n(?:#\d{1,3} 0x[0-9a-f]+|[\w.]{1,100}+\([^()\n]{0,200}\)) at (?P<name>[A-Za-z_][\w.]{0,100}+)"
     r"(?:\+0x[0-9a-f]+|(?=/frame| *\n))[^\n]*"
@@ -15,9 +14,7 @@ _FRAME = re.compile(
 _NEW_STACK = re.compile(r"backtrace|Tracing (?:pid|command)|\npanic:|\ndb[:>]")
 _LABEL = re.compile(r"\npanic:|Tracing (?:pid|command)")
 
-
-def suspects(text: str) -> bool:
-    return "+" in text and _HINT.search(text) is not None
+HINTS = {"0x": r" at [\w.]+\+0x"}
 
 
 def parse(text: str) -> Iterator[Block]:

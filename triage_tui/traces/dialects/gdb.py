@@ -8,7 +8,6 @@ from triage_tui.traces.names import native_name
 
 NAME = "gdb"
 
-_HINT = re.compile(r"#\d++\s++(?:0x|<|[^\n]{1,200}?\s\((?:\)|\w+=))")
 # The name takes in the lines of a folded frame, up to the bracket that opens its arguments.
 _FRAME = re.compile(
     r"\n#(?P<number>\d{1,6})[ \t]++(?P<address>0x[0-9a-fA-F]++\s++(?:in\s++)?+)?+"
@@ -22,9 +21,7 @@ _HANDLER = "<signal handler called>"
 _RECEIVED = re.compile(r'\nThread (\d+)(?: "[^"\n]*")? received signal|\[Current thread is (\d+)')
 _SWITCHED = re.compile(r"received signal[^\n]*\n+\[Switching to (Thread \w+|LWP \d+)")
 
-
-def suspects(text: str) -> bool:
-    return "#" in text and _HINT.search(text) is not None
+HINTS = {"#": r"#\d++\s++(?:0x|<|[^\n]{1,200}?\s\((?:\)|\w+=))"}
 
 
 def parse(text: str) -> Iterator[Block]:

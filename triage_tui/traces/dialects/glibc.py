@@ -7,15 +7,12 @@ from triage_tui.traces.blocks import Block, interrupts, runs
 
 NAME = "glibc"
 
-_HINT = re.compile(r"\[0x(?:(?<=\)\[0x)|(?<=\) \[0x))[1-9a-f]")
 _FRAME = re.compile(
     r"\n(?:\d{1,3}: )?(?:[^\s(\[]{1,300}+ ?(?:\((?P<name>[A-Za-z_][\w.]{0,500}+)?(?:\+0x[0-9a-f]+)?\) ?)?)?"
     r"\[0x[0-9a-f]+\] *(?=\n)"
 )
 
-
-def suspects(text: str) -> bool:
-    return "[" in text and _HINT.search(text) is not None
+HINTS = {"0x": r"\[0x(?:(?<=\)\[0x)|(?<=\) \[0x))0*+[0-9a-f]{6}"}
 
 
 def parse(text: str) -> Iterator[Block]:

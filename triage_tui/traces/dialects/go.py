@@ -13,9 +13,7 @@ _FRAME = re.compile(
 )
 _GOROUTINE = re.compile(r"goroutine \d+ [^\n]{0,80}\[|runtime stack:")
 
-
-def suspects(text: str) -> bool:
-    return "(" in text and ".go:" in text
+HINTS = {"(": r"\.go:\d"}
 
 
 def parse(text: str) -> Iterator[Block]:

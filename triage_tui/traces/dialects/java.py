@@ -14,7 +14,6 @@ LOCATION = (
     r"(?:[\w$\n-]{0,120}+\.(?!js\b)[a-z\n]{1,9}+(?::[-\d\n]*+|(?=[)(]))|Native\s+Method|Unknown\s+Source"
     r"|(?:SourceFile|PG|Unknown|null)(?::-?\d+|(?=\)))|<generated>|:\d+(?=\)))"
 )
-_HINT = re.compile(r"\((?:[\w$-]{1,120}+\.(?:java|kt|scala|groovy|clj)|Native|Unknown|SourceFile|PG:|:\d)")
 _FRAME = re.compile(
     r"(?:\n(?:at\s++)?|at(?<!\wat)\s++)(?P<name>[\w$.<>/@-]{1,400}+(?:(?<!\wat)\n(?!at\s)[\w$.<>]{1,200}+(?=\())??)"
     rf"\s?\({LOCATION}\)?"
@@ -22,17 +21,21 @@ _FRAME = re.compile(
 _NEW_STACK = re.compile(r'Caused by|Suppressed:|\n"|\n\.\.\. ?\d+ (?:more|common)|\nThread \d')
 _MONITOR = re.compile(r"\n- (?:locked|waiting|parking|eliminated)[^\n]*")
 _LABEL = re.compile(r'\n"[^\n"]+"|\nThread \d|\.\w*(?:Exception|Error|Throwable|Failure)\b|Caused by')
+_THROWN = re.compile(r"\.\w*(?:Exception|Error)\b[^\n]*\Z")
 _LOADER = re.compile(r"^.*/(?!0x|\d+\.)|/(?:0x)?[0-9a-f]+(?=\.)")
 
-
-def suspects(text: str) -> bool:
-    return "(" in text and _HINT.search(text) is not None
+HINTS = {"(": r"\((?:[\w$-]{1,120}+\.(?:java|kt|scala|groovy|clj)|Native|Unknown|SourceFile|PG:|:\d)"}
 
 
 def parse(text: str) -> Iterator[Block]:
     for run in runs(_FRAME, text, _separates):
-        # One frame alone is a trace only on a line of its own, and not in a test runner's summary.
-        if len(run.matches) > 1 or run.matches[0][0].startswith("\nat"):
+        # Prose and test summaries name single frames too.
+        first = run.matches[0][0]
+        if (
+            len(run.matches) > 1
+            or first.startswith("\nat")
+            or (first[0] == "a" and _THROWN.search(run.heading))
+        ):
             blame = Blame.NAMED if "FATAL EXCEPTION" in run.heading else Blame.NONE
             yield Block(run.start, run.names(_name), run.label(_LABEL), blame)
 

@@ -7,8 +7,6 @@ from triage_tui.traces.blocks import EXCEPTION, Block, interrupts, runs
 
 NAME = "javascript"
 
-_SCRIPT_HINT = re.compile(r"\.(?:[mc]?js|jsm|[jt]sx?|html?|vue)(?:\?[^\s:]{0,80})?:\d|@\w+://")
-_COLUMN_HINT = re.compile(r":\d++:\d++\)")
 _V8 = re.compile(
     r"\nat\s(?:(?P<name>[^\n()]{1,200}?(?:\(anonymous function\))?(?: \[as [^\]\n]{1,80}\])?)\s"
     r"\((?:[^\n()]{1,500}?(?::\d+:\d+|\.js:\d+)|<anonymous>|native|index \d+|unknown source|eval at [^\n]{1,800})\)"
@@ -26,9 +24,7 @@ _CONSOLE = re.compile(
 _DECORATION = re.compile(r"^(?:async |new )+| \[as [^\]]*\]$|^.*\*|(?:/?<)+$")
 _ANONYMOUS = re.compile(r"<anonymous>$|anonymous function\)$|^\(anonymous\)$|^(?:global|eval|module) code$")
 
-
-def suspects(text: str) -> bool:
-    return ":" in text and bool(_SCRIPT_HINT.search(text) or (")" in text and _COLUMN_HINT.search(text)))
+HINTS = {":": r":(?://[^/\s]{0,99}+/[^\s:]{0,300}+:\d|\d(?<=\.js:\d)|(?<=[a-z>]:)\d++:\d|\d++:\d++\))"}
 
 
 def parse(text: str) -> Iterator[Block]:

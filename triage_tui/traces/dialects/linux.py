@@ -7,7 +7,6 @@ from triage_tui.traces.blocks import Block, Run, runs
 
 NAME = "linux"
 
-_HINT = re.compile(r"\+0x[0-9a-f]++/0x")
 _ADDRESS = r"(?:\[<?[0-9a-f]{8,16}>?\] +)"
 _FRAME = re.compile(
     rf"\n(?P<counter>(?:[RE]IP|NIP|pc) ?:? +(?:[0-9a-f]{{4}}:)?|(?:PC|EIP) is at )?(?:</?[A-Z]{{2,4}}> +)*\(?{_ADDRESS}{{0,2}}"
@@ -17,9 +16,7 @@ _FRAME = re.compile(
 _NEW_STACK = re.compile(r"Call [Tt]race|[Bb]acktrace:|end trace|(?:Allocated|Freed) by|cut here")
 _LABEL = re.compile(r"BUG|WARNING:|Oops|Kernel panic|INFO: task|general protection|(?:Allocated|Freed) by")
 
-
-def suspects(text: str) -> bool:
-    return "+" in text and _HINT.search(text) is not None
+HINTS = {"0x": r"\+0x[0-9a-f]++/0x"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -14,9 +14,7 @@ _FRAME = re.compile(
 _PLACE = re.compile(r" \+ \d+.*| at \S+:\d+.*| \[(?:opt|inlined|artificial)\]")
 _FAULT = re.compile(r"stop reason = (?:EXC_|signal (?!SIGSTOP)|hit program assert)")
 
-
-def suspects(text: str) -> bool:
-    return "#" in text and "frame #" in text
+HINTS = {"#": r"frame #\d"}
 
 
 def parse(text: str) -> Iterator[Block]:

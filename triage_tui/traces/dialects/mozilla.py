@@ -9,7 +9,6 @@ from triage_tui.traces.names import native_name
 NAME = "mozilla"
 
 _MODULE = r"(?:[\w.+-]{1,80}?\.(?:dll|so|dylib|exe)[\d.]*|XUL)[ \t]"
-_HINT = re.compile(rf"[01][ \t]++{_MODULE}")
 _FRAME = re.compile(
     r"\n(?P<number>\d{1,3})[ \t]++(?:Ø[ \t]++)?(?P<module>[^\s]{1,80}+)(?:[ \t]++(?P<name>[^\n]{1,2000}+))?"
 )
@@ -17,13 +16,10 @@ _BINARY = re.compile(rf"{_MODULE}\s*+(?!0x)")
 _SOURCE = re.compile(r"(?:\t|  ).*| (?:\S+:\d+|[^\s(]*/\S+)\s*$")
 _TITLE = re.compile(r"Top \d+ frames|Frame\s+Module\s+Signature")
 
-
-def suspects(text: str) -> bool:
-    return (
-        " frames" in text
-        or "Signature" in text
-        or ((".dll" in text or ".so" in text or "XUL" in text) and _HINT.search(text) is not None)
-    )
+HINTS = {
+    "0": rf"0(?<!\S0)[ \t]++(?:{_MODULE}|[?@Ø]|[\w-]++[ \t]++\w+?(?:::|_|@|<))",
+    " frames of": r"Top \d+ frames",
+}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -16,9 +16,7 @@ _RAISED = re.compile(r"\n((?:\w+\.)*[A-Z]\w*(?:: [^\n]*)?)(?=\n)")
 _THREAD = re.compile(r"[Tt]hread 0x")
 _SOURCE_LINES = 12
 
-
-def suspects(text: str) -> bool:
-    return '"' in text and '",' in text and "File" in text and "line" in text
+HINTS = {'"': r'",\sline\s\d'}
 
 
 def parse(text: str) -> Iterator[Block]:

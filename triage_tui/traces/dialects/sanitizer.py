@@ -8,7 +8,6 @@ from triage_tui.traces.names import native_name
 
 NAME = "sanitizer"
 
-_HINT = re.compile(r"#\d (?:0x[0-9a-f]++ in|[A-Za-z_])")
 _FRAME = re.compile(
     r"\n#(?P<number>\d{1,4}) (?:0x[0-9a-f]+\s+(?:in\s)?)?+(?P<name>[^\n]{0,2000}+(?:\n/[^\s]{1,400}+(?=\n))?)"
 )
@@ -19,9 +18,7 @@ _PLACE = re.compile(
 )
 _LABEL = re.compile(r"Sanitizer: |runtime error|(?:by|from) (?:main )?thread|(?:here|from):|created by")
 
-
-def suspects(text: str) -> bool:
-    return "#" in text and _HINT.search(text) is not None
+HINTS = {"#": r"#\d (?:0x[0-9a-f]++\s|[A-Za-z_][^\n]{0,500}?\+0x)"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -11,9 +11,7 @@ NAME = "valgrind"
 _FRAME = re.compile(r"\n(?:at|by) 0x[0-9A-F]+: (?P<name>[^\n]{1,2000})")
 _LABEL = re.compile(r"\n\w")
 
-
-def suspects(text: str) -> bool:
-    return "=" in text and "by 0x" in text
+HINTS = {"0x": r"by 0x"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -8,7 +8,6 @@ from triage_tui.traces.names import native_name
 
 NAME = "windows"
 
-_HINT = re.compile(r"!(?<=\w!)[A-Za-z_]")
 _FRAME = re.compile(
     r"\n(?:[0-9a-f`]{1,17}+[ \t]++|: |\(Inline(?: Function)?\) [-` ]*+){0,9}+"
     r"(?:(?P<module>[\w.+-]{1,100}+)!(?P<name>[\w~`<+-][^\n]{0,2000}+)|[\w.-]{1,100}+ ?\+ ?0x[0-9a-f]+)"
@@ -17,9 +16,7 @@ _PLACE = re.compile(r" ?\+ ?0x[0-9a-f]+.*| \[[^\]]*[:@] \d+.*|\s+Line \d+.*|\t.*
 _EVIDENCE = re.compile(r"\.(?:dll|exe|so|dylib)\b[\d.]*!|\+ ?0x", re.I)
 _REGISTERS = re.compile(r"\n(?:\w{1,3} = 0x|Found by|\[)[^\n]*")
 
-
-def suspects(text: str) -> bool:
-    return "!" in text and _HINT.search(text) is not None
+HINTS = {"!": r"!(?<=\w!)[A-Za-z_]"}
 
 
 def parse(text: str) -> Iterator[Block]:
