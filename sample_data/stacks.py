@@ -31,8 +31,10 @@ _MAIN_LOOP = [("EventLoop", "dispatch"), ("EventLoop", "run"), ("Application", "
 
 def trace_of(problem: Problem, rng: random.Random) -> str:
     own = random.Random(problem.seed)
-    inner = [(problem.feature.identifier + own.choice(_ROLES), m) for m in own.sample(_METHODS, 4)]
-    frames = [own.choice(_HELPERS), *inner]
+    owners = [problem.feature.identifier + role for role in own.sample(_ROLES, 2)]
+    # Part of the way runs through code that the whole component shares.
+    shared = problem.feature.component.split()[0] + "Core"
+    frames = [own.choice(_HELPERS), *zip([*owners, shared, shared], own.sample(_METHODS, 4), strict=True)]
     if rng.random() < 0.3:
         del frames[rng.randrange(len(frames))]  # Inlined in this build.
     if rng.random() < 0.3:

@@ -42,9 +42,9 @@ class Tracker:
     def _file_history(self) -> list[Bug]:
         rng = self.rng
         originals: list[Bug] = []
-        for when in sorted(rng.randrange(START, _QUEUE_START - 3 * DAY) for _ in range(2550)):
+        for when in sorted(rng.randrange(START, _QUEUE_START - 3 * DAY) for _ in range(2650)):
             # Once reporters are shown similar reports, only the duplicates that are hard to spot get filed.
-            rate, drift = (0.25, 0.35) if when < ACTIVATED else (0.12, 0.7)
+            rate, drift = (0.25, 0.3) if when < ACTIVATED else (0.14, 0.65)
             roll = rng.random()
             if len(originals) > 10 and roll < rate:
                 master = originals[-1 - int(self._spread(25, 1.3)) % len(originals)]
@@ -56,7 +56,7 @@ class Tracker:
                 problem = self.inventor.problem(crash=rng.random() < 0.07)
             originals.append(self._file(problem, when, drift=0))
             self._work_on(originals[-1])
-            if problem.nature == "crash" and rng.random() < (0.35 if when < ACTIVATED else 0.15):
+            if problem.nature == "crash" and rng.random() < (0.25 if when < ACTIVATED else 0.05):
                 for _ in range(rng.randint(4, 8)):
                     later = when + int(self._spread(15) * DAY)
                     if later < _QUEUE_START - 3 * DAY:
@@ -92,7 +92,7 @@ class Tracker:
         system = rng.choice(_SYSTEMS[feature.product])
         description = voice.description(f"Larkspur {feature.product} {version}")
         severities = {"crash": ["critical", "critical", "major"], "wish": ["enhancement"]}
-        if problem.nature == "crash":
+        if problem.nature == "crash" and (when >= _QUEUE_START or rng.random() < 0.9):
             description += "\n\n" + trace_of(problem, rng)
         fields = {
             "summary": voice.summary(vague=problem.nature != "wish" and rng.random() < 0.02 + drift / 8),

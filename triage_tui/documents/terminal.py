@@ -1,12 +1,12 @@
 """Rich renderables, for the command line and the screens alike."""
 
+import math
 from itertools import cycle
 from typing import Any
 
 from rich import box
 from rich import table as rich_table
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
@@ -24,7 +24,8 @@ def to_terminal(document: Document) -> RenderableType:
         pieces.append(Text(one_line(document.introduction)))
     for section in document.sections:
         pieces += [Text(), Rule(Text(one_line(section.title), "bold"), align="left", style="dim")]
-        pieces += [Padding(renderable(block), (1, 0, 0, 0), expand=False) for block in section.blocks]
+        for block in section.blocks:
+            pieces += [Text(), renderable(block)]
     return Group(*pieces)
 
 
@@ -47,8 +48,12 @@ def draw_lines(plot: Any, chart: LineChart) -> Text:
         )
     plot.xlim(chart.x_ticks[0], chart.x_ticks[-1])
     plot.xticks(list(chart.x_ticks), [f"{tick:g}" for tick in chart.x_ticks])
-    plot.ylim(0, 1)
-    plot.yticks([0, 0.25, 0.5, 0.75, 1])
+    # A terminal has few rows, so the axis spans only the tenths that the lines reach.
+    shares = [share for line in chart.lines for share in line.ys]
+    low = min(math.floor(min(shares) * 10), 9)
+    high = max(math.ceil(max(shares) * 10), low + 1)
+    plot.ylim(low / 10, high / 10)
+    plot.yticks([tenth / 10 for tenth in range(low, high + 1, 1 + (high - low > 5))])
     plot.xlabel(one_line(chart.x_label))
     return legend
 

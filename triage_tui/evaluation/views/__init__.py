@@ -1,0 +1,1 @@
+"""Each study's result as a document's sections, as plain data and as files for other tools."""
