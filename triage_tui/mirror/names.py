@@ -5,7 +5,10 @@ from urllib.parse import parse_qs, urlsplit
 
 from triage_tui.errors import UnknownReport
 from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.keys import FIRST_KEYED_ID
+from triage_tui.mirror.reports import load_headers
 from triage_tui.model import Report
+from triage_tui.sources.values import clean
 
 _NUMBER = re.compile(r"(?:bug\s*)?#?([0-9]{1,18})", re.IGNORECASE)
 _PROJECT_KEY = re.compile(r"[A-Z][A-Z0-9_]*-[0-9]+")
@@ -14,7 +17,18 @@ _PROJECT_KEY = re.compile(r"[A-Z][A-Z0-9_]*-[0-9]+")
 def name_of(report: Report) -> str:
     """What the user sees and types. Bugzilla's free-form aliases do not replace its numbers."""
     is_key = _PROJECT_KEY.fullmatch(report.alias) and not report.alias.startswith("CVE-")
-    return report.alias if is_key else str(report.id)
+    return report.alias if is_key or (report.alias and report.id >= FIRST_KEYED_ID) else str(report.id)
+
+
+def names_of(mirror: Mirror, ids: list[int]) -> list[str]:
+    """A master may be missing from the mirror, and a stand-in id would mean nothing to the user."""
+    reports = load_headers(mirror, ids)
+    return [
+        name_of(reports[i])
+        if i in reports
+        else f"{i if i < FIRST_KEYED_ID else 'a report'} (not in the mirror)"
+        for i in ids
+    ]
 
 
 def link_to(mirror: Mirror, report: Report) -> str:
@@ -40,8 +54,10 @@ def parse_name(typed: str) -> int | str:
 
 def find_id(mirror: Mirror, typed: str) -> int:
     name = parse_name(typed)
-    where = "id = ?" if isinstance(name, int) else "alias = ? AND alias != ''"
-    found: int | None = mirror.value(f"SELECT id FROM reports WHERE {where}", [name])
+    found: int | None = mirror.value(
+        "SELECT id FROM reports WHERE id = ? UNION ALL SELECT id FROM reports WHERE alias = ? AND alias != ''",
+        [name if isinstance(name, int) else None, clean(str(name))],
+    )
     if found is None:
         raise UnknownReport(
             f"Report {typed.strip()} is not in the mirror. Check the id, or import or sync it."

@@ -11,7 +11,15 @@ from triage_tui.mirror.database import Mirror, json_ids
 from triage_tui.mirror.reports import COLUMNS, JSON_COLUMNS, load_headers
 from triage_tui.model import DUPLICATE, Record, Report
 
+_COLUMN_SET = frozenset(COLUMNS)
 _LISTS = ("comments", "history", "attachments")
+# For sources that do not say whether a report is open.
+_CLOSED_STATUSES = frozenset(
+    {"RESOLVED", "VERIFIED", "CLOSED", "DONE", "FIXED", "COMPLETED", "DUPLICATE", "INVALID", "WONTFIX"}
+    | {"REJECTED", "DECLINED", "CANCELED", "CANCELLED", "WON'T FIX", "WON'T DO"}
+)
+# No report loses these, so a blank one is a gap in the source.
+_NEVER_CLEARED = ("summary", "created", "changed", "creator")
 _INSERTS = {
     "reports": f"reports ({', '.join(COLUMNS)}, fingerprint) VALUES ({'?, ' * len(COLUMNS)}?)",
     "comments": "comments VALUES (?, ?, ?, ?, ?, ?)",
@@ -38,14 +46,33 @@ def store(mirror: Mirror, records: Sequence[Record], *, keep_newer: bool = True)
         return counts + _store_distinct(mirror, run, keep_newer)
 
 
+def set_master(mirror: Mirror, report: Report, master_id: int | None) -> None:
+    """Change only the link of a stored report."""
+    links = _link_rows(msgspec.structs.replace(report, dupe_of=master_id))
+    with mirror.transaction():
+        mirror.db.conn.execute("UPDATE reports SET dupe_of = ? WHERE id = ?", [master_id, report.id])
+        mirror.db.conn.execute("DELETE FROM links WHERE report_id = ?", [report.id])
+        mirror.db.conn.executemany(f"INSERT INTO {_INSERTS['links']}", links)
+        mirror.db.conn.execute(f"INSERT OR REPLACE INTO {_INSERTS['revisions']}", [report.id])
+
+
+def is_older(record: Record, stored: Report) -> bool:
+    changed = record.get("changed")
+    return changed is not None and stored.changed is not None and changed < stored.changed
+
+
 def remove(mirror: Mirror, ids: Iterable[int]) -> None:
     """Erase reports with all their text. Decisions about them stay."""
     rows = [(report_id,) for report_id in ids]
     mirror.db.execute("PRAGMA secure_delete = ON")
     with mirror.transaction():
         mirror.db.conn.executemany("DELETE FROM reports WHERE id = ?", rows)
-        for table in (*_LISTS, "links"):
+        for table in (*_LISTS, "links", "local_times"):
             mirror.db.conn.executemany(f"DELETE FROM {table} WHERE report_id = ?", rows)
+        mirror.db.conn.executemany(
+            "DELETE FROM drawn_links WHERE stated_by = :id AND (source_id = :id OR target_id = :id)",
+            [{"id": report_id} for (report_id,) in rows],
+        )
         mirror.db.conn.executemany(f"INSERT OR REPLACE INTO {_INSERTS['revisions']}", rows)
 
 
@@ -62,10 +89,9 @@ def _store_distinct(mirror: Mirror, records: dict[int, Record], keep_newer: bool
     for report_id, record in records.items():
         old = stored.get(report_id)
         fingerprint = xxh3_64_intdigest(msgspec.msgpack.encode(record)) >> 1
-        changed = record.get("changed")
         if fingerprints.get(report_id) == fingerprint:
             counts["unchanged"] += 1
-        elif keep_newer and old and old.changed is not None and changed is not None and changed < old.changed:
+        elif keep_newer and old and is_older(record, old):
             counts["older"] += 1
         else:
             counts["updated" if old else "added"] += 1
@@ -79,15 +105,24 @@ def _store_distinct(mirror: Mirror, records: dict[int, Record], keep_newer: bool
 
 
 def _merged(old: Report | None, record: Record) -> Report:
-    fields: dict[str, Any] = {key: value for key, value in record.items() if key in COLUMNS}
-    if "resolution" in record:
-        fields.setdefault("is_open", not record["resolution"])
-        if record["resolution"] != DUPLICATE:
-            # A source without master ids still shows that a duplicate was reopened.
-            fields.setdefault("dupe_of", None)
+    fields: dict[str, Any] = {key: value for key, value in record.items() if key in _COLUMN_SET}
+    if old:
+        fields |= {name: getattr(old, name) for name in _NEVER_CLEARED if not fields.get(name)}
+    # A source without master ids still shows that a duplicate was reopened.
+    if (
+        "resolution" in record
+        and record["resolution"] != DUPLICATE
+        and old
+        and old.resolution != record["resolution"]
+    ):
+        fields.setdefault("dupe_of", None)
     custom = (old.custom if old else {}) | record.get("custom", {})
     fields["custom"] = {name: value for name, value in custom.items() if value is not None}
-    return msgspec.structs.replace(old, **fields) if old else Report(**fields)
+    report = msgspec.structs.replace(old, **fields) if old else Report(**fields)
+    state = (report.status.upper(), report.resolution)
+    if "is_open" not in record and not (old and state == (old.status.upper(), old.resolution)):
+        report.is_open = not report.resolution and state[0] not in _CLOSED_STATUSES
+    return report
 
 
 def _add_rows(
@@ -110,7 +145,11 @@ def _add_rows(
         (report_id, file.key, file.name, file.created, file.is_private, file.text)
         for file in record.get("attachments", ())
     ]
-    if report.dupe_of is not None and report.dupe_of != report_id:
-        # History never names the master, so only the last resolution can date the link.
-        linked = report.resolved or report.changed or report.created or 0
-        rows["links"].append((report_id, report.dupe_of, linked))
+    rows["links"] += _link_rows(report)
+
+
+def _link_rows(report: Report) -> list[tuple[int, int, int]]:
+    if report.dupe_of is None or report.dupe_of == report.id:
+        return []
+    # History never names the master, so only the last resolution can date the link.
+    return [(report.id, report.dupe_of, report.resolved or report.changed or report.created or 0)]

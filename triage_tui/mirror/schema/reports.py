@@ -39,6 +39,8 @@ CREATE TABLE reports (
 );
 CREATE INDEX reports_by_time ON reports (created);
 CREATE INDEX reports_by_alias ON reports (alias) WHERE alias != '';
+CREATE INDEX reports_open ON reports (is_open) WHERE is_open;
+CREATE INDEX reports_duplicate ON reports (dupe_of, resolution) WHERE resolution = 'DUPLICATE' OR dupe_of IS NOT NULL;
 
 CREATE TABLE comments (
     report_id INTEGER NOT NULL,
@@ -73,6 +75,18 @@ CREATE TABLE attachments (
 
 CREATE TABLE links (report_id INTEGER PRIMARY KEY, master_id INTEGER NOT NULL, linked INTEGER NOT NULL);
 CREATE INDEX links_by_master ON links (master_id, linked);
+
+-- Jira's Duplicate links as an export stated them. `links` holds what they come to.
+CREATE TABLE drawn_links (
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    stated_by INTEGER NOT NULL,
+    PRIMARY KEY (source_id, target_id, stated_by)
+) WITHOUT ROWID;
+CREATE INDEX drawn_links_by_target ON drawn_links (target_id);
+
+-- Last changes that an export gave without a time zone. A row counts while it matches its report.
+CREATE TABLE local_times (report_id INTEGER PRIMARY KEY, changed INTEGER NOT NULL);
 
 -- The latest write to each report, removals included. Derived data catches up from here.
 CREATE TABLE revisions (revision INTEGER PRIMARY KEY AUTOINCREMENT, report_id INTEGER NOT NULL UNIQUE);

@@ -1,0 +1,210 @@
+"""Store one file's entries, unless they would overwrite reports that are not theirs."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from triage_tui.mirror import identity
+from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.drawn_links import apply_drawn_links
+from triage_tui.mirror.identity import Evidence, Likeness
+from triage_tui.mirror.local_times import corrects, mark_local
+from triage_tui.mirror.reports import load_headers
+from triage_tui.mirror.store import is_older, remove, store
+from triage_tui.model import Report
+from triage_tui.sources.entries import JIRA, Entry
+from triage_tui.sources.spool import Spool
+from triage_tui.tracker.importing.ids import assign_ids, drawn_links
+from triage_tui.tracker.importing.merging import complete, with_reply
+from triage_tui.tracker.importing.outcome import Outcome
+
+_FRAGMENTS_AT_ONCE = 500
+
+
+class Fragment(NamedTuple):
+    """Comments or other parts of a report that may come in a later file."""
+
+    place: str
+    entry: Entry
+
+
+class FileWriter:
+    def __init__(
+        self, mirror: Mirror, label: str, outcome: Outcome, fragments: Spool[Fragment], *, is_trusted: bool
+    ) -> None:
+        self.label = label
+        self.outcome = outcome
+        self._mirror = mirror
+        self._fragments = fragments
+        self._is_trusted = is_trusted
+        self._first_revision = mirror.revision + 1
+        self._known_origins = identity.origins(mirror)
+        self._origins: set[tuple[str, str]] = set()
+        self._evidence = Evidence()
+        self._doubtful: dict[int, list[Entry]] = {}
+        self._added = array("q")
+        self._stored: Counter[str] = Counter()
+
+    @property
+    def has_written(self) -> bool:
+        return bool(self._stored)
+
+    def place(self, line: int | None) -> str:
+        return f"{self.label}, line {line}" if line else self.label
+
+    def refuse(self, line: int, cause: str) -> None:
+        self.outcome.refuse_record(f"{self.place(line)}: {cause}.")
+
+    def write(self, batch: list[Entry]) -> None:
+        """All or nothing. Raises `OtherTracker`."""
+        self._check_origins(batch)
+        with self._mirror.transaction():
+            for run in _runs(batch):
+                assign_ids(self._mirror, run)
+                stored = load_headers(self._mirror, [entry.record["id"] for entry in run])
+                self._store(self._admitted(run, stored), stored)
+
+    def finish(self) -> None:
+        """The file has shown no other tracker, so titles that changed beyond recognition are edits."""
+        retitled = [entry for entries in self._doubtful.values() for entry in entries]
+        for entry in retitled:
+            with self._mirror.transaction():
+                stored = load_headers(self._mirror, [entry.record["id"]])
+                if entry is retitled[0] and stored:
+                    self._note_retitling(entry, stored[entry.record["id"]])
+                self._store([entry], stored)
+        if self._stored:
+            self._remember_origins()
+        self.outcome.stored += self._stored
+
+    def take_back(self) -> None:
+        """Remove what the file added before it showed that it is foreign."""
+        if self._added:
+            remove(self._mirror, self._added)
+
+    def _check_origins(self, batch: list[Entry]) -> None:
+        found = {(entry.format.tracker, identity.site_of(entry.record.get("url", ""))) for entry in batch}
+        if not self._is_trusted:
+            for tracker, site in found - self._origins:
+                identity.check_origin(self._mirror, tracker, site)
+        self._origins |= found
+
+    def _remember_origins(self) -> None:
+        known = {(tracker, site) for tracker, sites in self._known_origins.items() for site in sites}
+        for tracker, site in sorted(self._origins):
+            identity.add_origin(self._mirror, tracker, site)
+        for named in zip(*known | self._origins, strict=True):
+            if len(names := sorted(filter(None, set(named)))) > 1 and not self._origins <= known:
+                self.outcome.notes.append(
+                    f"The mirror now mixes {' and '.join(names[:3])}, whose ids may clash later. {identity.WAY_OUT}."
+                )
+                break
+
+    def _admitted(self, run: list[Entry], stored: dict[int, Report]) -> list[Entry]:
+        admitted, foreign = [], []
+        for entry in run:
+            report_id = entry.record["id"]
+            old = stored.get(report_id)
+            likeness = self._compare(entry, old) if old else Likeness.UNKNOWN
+            if old and likeness == Likeness.OTHER:
+                foreign.append((entry.line, identity.clash(old, entry.record)))
+            elif entry.reply or not (old or entry.record.get("summary")):
+                self._fragments.append(Fragment(self.place(entry.line), entry))
+            elif likeness == Likeness.DOUBTFUL or report_id in self._doubtful:
+                self._doubtful.setdefault(report_id, []).append(entry)
+            else:
+                admitted.append(entry)
+        self._evidence.check("the file")
+        for line, clash in foreign:
+            self.refuse(line, f"another report has this id: {clash}. {identity.WAY_OUT}")
+        return admitted
+
+    def _compare(self, entry: Entry, old: Report) -> Likeness:
+        if self._is_trusted:
+            return Likeness.SAME
+        likeness = identity.compare(self._mirror, old, entry.record)
+        if likeness == Likeness.DOUBTFUL and self._is_new_kind(entry.format.tracker):
+            likeness = Likeness.OTHER
+        # An id that the file itself repeats says nothing about its tracker.
+        if likeness == Likeness.SAME or not self._was_written_here(old.id):
+            self._evidence.add(likeness, old, entry.record)
+        return likeness
+
+    def _is_new_kind(self, tracker: str) -> bool:
+        return bool(tracker and self._known_origins) and self._known_origins.keys().isdisjoint({tracker, ""})
+
+    def _was_written_here(self, report_id: int) -> bool:
+        revision = self._mirror.value("SELECT revision FROM revisions WHERE report_id = ?", [report_id])
+        return bool(revision >= self._first_revision)
+
+    def _note_retitling(self, entry: Entry, old: Report) -> None:
+        self.outcome.notes.append(
+            f"{self.place(entry.line)}: taken as a new title, with no date to check it by:"
+            f" {identity.clash(old, entry.record)}."
+        )
+
+    def _store(self, entries: list[Entry], stored: dict[int, Report]) -> None:
+        for entry in entries:
+            self.outcome.count(entry)
+        self._stored += _store_entries(self._mirror, entries, stored)
+        self._added.extend(entry.record["id"] for entry in entries if entry.record["id"] not in stored)
+
+
+def add_fragments(mirror: Mirror, fragments: Iterator[Fragment], outcome: Outcome) -> None:
+    while some := list(islice(fragments, _FRAGMENTS_AT_ONCE)):
+        with mirror.transaction():
+            for place, entry in some:
+                assign_ids(mirror, [entry])
+                stored = load_headers(mirror, [entry.record["id"]])
+                name = entry.record.get("alias") or entry.record["id"]
+                if not stored and entry.reply:
+                    outcome.skipped["comment of an issue that is not in the mirror"] += 1
+                elif not stored:
+                    outcome.refuse_record(f"{place}: {name} has no summary, and is not in the mirror yet.")
+                elif identity.compare(mirror, stored[entry.record["id"]], entry.record) == Likeness.OTHER:
+                    outcome.refuse_record(f"{place}: {name} is another report here. {identity.WAY_OUT}.")
+                elif entry.reply:
+                    store(mirror, [with_reply(mirror, entry.record["id"], entry.reply)])
+                    outcome.replies += 1
+                else:
+                    _store_entries(mirror, [entry], stored)
+
+
+def _store_entries(mirror: Mirror, entries: list[Entry], stored: dict[int, Report]) -> Counter[str]:
+    current = []
+    for entry in entries:
+        old = stored.get(entry.record["id"])
+        complete(mirror, entry, old)
+        if not (old and is_older(entry.record, old)) or (
+            not entry.lacks_zone and corrects(mirror, entry.record, old)
+        ):
+            current.append(entry)
+    counts = store(mirror, [entry.record for entry in current], keep_newer=False)
+    counts += Counter(older=len(entries) - len(current))
+    if local := [entry.record for entry in current if entry.lacks_zone]:
+        mark_local(mirror, local)
+    linkable = [
+        e
+        for e in current
+        if e.format.tracker == JIRA or e.duplicates is not None or e.duplicated_by is not None
+    ]
+    if linkable:
+        apply_drawn_links(mirror, drawn_links(mirror, linkable))
+    return counts
+
+
+def _runs(batch: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Stretches in which no report comes twice."""
+    run: list[Entry] = []
+    seen: set[int | str] = set()
+    for entry in batch:
+        names = {entry.record.get("id", ""), entry.record.get("alias", "").upper()} - {""}
+        if not seen.isdisjoint(names):
+            yield run
+            run, seen = [], set()
+        run.append(entry)
+        seen |= names
+    if run:
+        yield run
