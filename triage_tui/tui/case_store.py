@@ -1,0 +1,49 @@
+"""Cases ranked ahead of the cursor, so that the next report is ready when the user arrives."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import suppress
+
+from triage_tui.decisions.desk import Desk
+from triage_tui.errors import UnknownReport
+from triage_tui.tui.widgets.case_pane import Prepared, prepare
+from triage_tui.tui.workers import DeskWorker
+
+_KEPT = 32
+
+
+class CaseStore:
+    """`on_ready` hears of every case that arrives, whichever report it is for."""
+
+    def __init__(self, worker: DeskWorker, on_ready: Callable[[Prepared], None]) -> None:
+        self._worker = worker
+        self._on_ready = on_ready
+        self._ready: dict[int, Prepared] = {}
+
+    def get(self, report_id: int) -> Prepared | None:
+        return self._ready.get(report_id)
+
+    def fetch(self, ids: Sequence[int], ranker: str) -> None:
+        """Rank those that are missing, in order, in place of whatever was asked for before."""
+        missing = [report_id for report_id in ids if report_id not in self._ready]
+
+        def rank(desk: Desk) -> Iterator[Prepared]:
+            for report_id in missing:
+                with suppress(UnknownReport):
+                    yield prepare(desk, desk.case(report_id, ranker))
+
+        if missing:
+            self._worker.submit_steps("cases", rank, self._receive)
+
+    def outdate(self, changed: Set[int] | None = None) -> None:
+        self._worker.cancel("cases")
+        self._ready = {
+            report_id: prepared
+            for report_id, prepared in self._ready.items()
+            if changed is not None and changed.isdisjoint(prepared[0].involved)
+        }
+
+    def _receive(self, prepared: Prepared) -> None:
+        if len(self._ready) >= _KEPT:
+            del self._ready[next(iter(self._ready))]
+        self._ready[prepared[0].report.id] = prepared
+        self._on_ready(prepared)
