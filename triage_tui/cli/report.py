@@ -67,7 +67,7 @@ def report(
 
     Example: triage report --activated 2011-01-01 --format html > report.html
     """
-    given = {
+    given: dict[Study, dict[str, object]] = {
         Study.RETRIEVAL: {
             "ranker": ranker,
             "since": since,
@@ -86,9 +86,11 @@ def report(
     from triage_tui.evaluation.settings import JitSettings, RetrievalSettings, TraceSettings
     from triage_tui.evaluation.studies import STUDIES, Choices, evaluate
     from triage_tui.evaluation.views import data, document, runs
-    from triage_tui.ranking.rankers import ranker_named
+    from triage_tui.ranking.rankers import RANKERS
 
-    rankers = tuple(ranker_named(name).name for name in ranker or ())
+    rankers = tuple(ranker or ())
+    if not RANKERS.keys() >= set(rankers):
+        raise typer.BadParameter(f"choose among {', '.join(RANKERS)}.", param_hint="--ranker")
     choices = Choices(
         retrieval=RetrievalSettings(rankers, _seconds(since), summary_only, seed),
         jit=JitSettings(_seconds(activated), buffer_months, chunks, seed),

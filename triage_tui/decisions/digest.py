@@ -145,7 +145,8 @@ def _entry(mirror: Mirror, report: Report, matches: list[Match], with_private: b
 
 def _has_private_text(mirror: Mirror, ids: list[int]) -> bool:
     return any(
-        part.is_private
+        report.is_private
+        or any(comment.is_private for comment in report.comments)
+        or any(attachment.is_private for attachment in report.attachments)
         for report in load_reports(mirror, ids).values()
-        for part in (report, *report.comments, *report.attachments)
     )

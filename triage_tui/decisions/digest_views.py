@@ -15,9 +15,7 @@ def digest_document(digest: Digest, *, spell_out_links: bool = False) -> Documen
     rows = [_row(entry, candidate) for entry in digest.reports for candidate in entry.candidates]
     table = Table("", ["Chance", "Report", "Summary", "May duplicate", "Its summary", "Why"], rows)
     blocks: list[Block] = [table]
-    links = {
-        part.name: part.url for entry in digest.reports for part in (entry, *entry.candidates) if part.url
-    }
+    links = {cell.text: cell.url for row in rows for cell in row if isinstance(cell, Link) and cell.is_web}
     if spell_out_links and links:
         blocks.append(Table("", ["Report", "Link"], list(links.items())))
     introduction = (

@@ -70,7 +70,7 @@ def run_study(mirror: Mirror, name: str, choices: Choices, progress: Progress = 
     settings = getattr(choices, name)
     if name == "jit" and settings.activated is None:
         settings = replace(settings, activated=remembered_activation(mirror))
-    cached = Cached(mirror, kind, settings)
+    cached: Cached[Any] = Cached(mirror, kind, settings)
     result = cached.read()
     if result is None:
         result = compute(mirror, settings, progress)

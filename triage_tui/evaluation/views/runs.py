@@ -39,8 +39,8 @@ def write_trec(study: RetrievalStudy, folder: Path) -> None:
 def _run_lines(study: RetrievalStudy, ranker: str) -> Iterator[str]:
     for query in study.tested:
         # Tools drop a query that has no line, which would hide a miss.
-        groups = [study.masters.get(key, key) for key in query.placings[ranker].listed] or [_NOTHING]
-        seen: Counter[int | str] = Counter()
+        groups = [str(study.masters.get(key, key)) for key in query.placings[ranker].listed] or [_NOTHING]
+        seen: Counter[str] = Counter()
         for rank, group in enumerate(groups, start=1):
             # Parts of a group that were not yet linked are separate candidates, and each needs a name.
             seen[group] += 1
