@@ -15,7 +15,7 @@ from triage_tui.ranking.index.store import Index
 from triage_tui.ranking.query import Query
 from triage_tui.ranking.timeline import FIELDS, clock, label_of
 from triage_tui.times import HOUR
-from triage_tui.traces.alignment import encode
+from triage_tui.traces.encoding import encode
 from triage_tui.traces.extract import crashes_of
 from triage_tui.traces.stacks import stack_of
 

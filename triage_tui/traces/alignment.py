@@ -1,24 +1,20 @@
 """Score stacks against a query by their paired frames (after FaST, Rodrigues et al.) and by tf-idf."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh32_intdigest
 
-Encoded = NDArray[np.uint32]
-Floats = NDArray[np.float64]
-# For each frame, the number of reports that have it.
-Frequency = Callable[[Encoded], NDArray]
+from triage_tui.traces.encoding import Encoded, Floats, Frequency, ends_signature, find_among, shares
 
 
 class Settings(NamedTuple):
-    """How fast a frame's weight falls with its depth and its frequency, and a pair's with its shift."""
+    """A frame weighs idf^rarity / position^depth. A pair loses up to half as its positions `shift` apart."""
 
-    depth: float = 1.0
-    frequency: float = 30.0
+    depth: float = 0.7
+    rarity: float = 2.0
     shift: float = 0.05
 
 
@@ -42,23 +38,17 @@ class Row(NamedTuple):
 
 DEFAULT_SETTINGS = Settings()
 _PLACES = np.arange(256)
-# Among a handful of reports, two that share a frame do not make it a common one.
-_PRIOR_REPORTS = 200
-
-
-def encode(frames: Iterable[str]) -> Encoded:
-    return np.array([xxh32_intdigest(frame.encode(errors="replace")) for frame in frames], np.uint32)
-
-
-def score_stacks(
-    query: Encoded, frames: Encoded, lengths: NDArray, frequency: Frequency, reports: int
-) -> Scores:
-    """`frames` holds the stacks end to end, and `reports` counts the reports that have a stack."""
-    return Pool(frames, lengths, frequency, reports).score(query)
+# Stacks lighter than this hold only frames that everybody has, so they cannot score much.
+_LEAST_WEIGHT = 1.0
+# Different bugs can share a signature, so it never counts as much as a whole stack.
+_SAME_SIGNATURE, _SIGNATURE_ON_TOP = 0.8, 0.7
 
 
 class Pool:
-    """Weighted stacks of under 256 frames each, ready for any number of queries."""
+    """Weighted stacks of under 256 frames each, ready for any number of queries.
+
+    `frames` holds the stacks end to end, and `reports` counts the tracker's reports that have a stack.
+    """
 
     def __init__(
         self,
@@ -81,17 +71,19 @@ class Pool:
         self._counts = np.diff(self._starts, append=len(keys))
         keys = keys[self._starts]
         self._functions, self._owners = keys.astype(np.uint32), keys >> 32
+        self._signatures = self._owners[ends_signature(self._functions)]
 
-        share = np.maximum(frequency(self._functions), 1) / (reports + _PRIOR_REPORTS)
-        rarity = np.exp(-settings.frequency * share)
-        self._weights = np.repeat(rarity, self._counts) * ((_PLACES + 1.0) ** -settings.depth)[self._places]
+        idf = -np.log(shares(self._functions, frequency, reports))
+        self._weights = (
+            np.repeat(idf**settings.rarity, self._counts) * ((_PLACES + 1.0) ** -settings.depth)[self._places]
+        )
         self._totals = self._sum(np.repeat(self._owners, self._counts), self._weights)
-        self._tf_idf = (1 + np.log(np.maximum(_PLACES, 1)))[self._counts] * -np.log(share)
+        self._tf_idf = (1 + np.log(np.maximum(_PLACES, 1)))[self._counts] * idf
         self._norms = np.sqrt(self._sum(self._owners, self._tf_idf**2))
 
     def score(self, query: Encoded) -> Scores:
         asked = Pool(query, np.array([len(query)]), self._frequency, self._reports, self._settings)
-        ours, theirs = self._shared(asked._functions)
+        ours, theirs = find_among(self._functions, asked._functions)
         products = self._sum(self._owners[ours], self._tf_idf[ours] * asked._tf_idf[theirs])
 
         # Pair the k-th occurrences of each shared function.
@@ -99,22 +91,26 @@ class Pool:
         occurrence = np.arange(pairs.sum()) - np.repeat(np.cumsum(pairs) - pairs, pairs)
         here = np.repeat(self._starts[ours], pairs) + occurrence
         there = np.repeat(asked._starts[theirs], pairs) + occurrence
-        closeness = (1 + np.exp(-self._settings.shift * _PLACES)) / 2
+        owners = np.repeat(self._owners[ours], pairs)
+        weights, asked_weights = self._weights[here], asked._weights[there]
         shifts = np.abs(self._places[here] - asked._places[there])
-        earned = (self._weights[here] + asked._weights[there]) * closeness[shifts]
-        paired = self._sum(np.repeat(self._owners[ours], pairs), earned)
-        return Scores(
-            _ratio(paired, self._totals + asked._totals), _ratio(products, self._norms * asked._norms)
+        closeness = ((1 + np.exp(-self._settings.shift * _PLACES)) / 2)[shifts]
+        aligned = _ratio(
+            self._sum(owners, (weights + asked_weights) * closeness), self._totals + asked._totals
         )
 
-    def _shared(self, functions: Encoded) -> tuple[NDArray, NDArray]:
-        """Where the sorted `functions` occur here, and which of them each is."""
-        sieve = np.zeros(1 << 16, bool)
-        sieve[functions.astype(np.uint16)] = True
-        likely = np.flatnonzero(sieve.take(self._functions.astype(np.uint16)))
-        places = np.searchsorted(functions[:-1], self._functions[likely])
-        found = functions[places] == self._functions[likely]
-        return likely[found], places[found]
+        # A signature and a whole stack agree as far as the signature's frames are found at the stack's top.
+        signatures = self._signatures
+        if len(asked._signatures):
+            among_signatures = _SAME_SIGNATURE * aligned[signatures]
+            aligned = _SIGNATURE_ON_TOP * _ratio(
+                self._sum(owners, asked_weights / (1 + shifts)), asked._totals
+            )
+            aligned[signatures] = among_signatures
+        elif len(signatures):
+            on_top = _ratio(self._sum(owners, weights / (1 + shifts)), self._totals)
+            aligned[signatures] = _SIGNATURE_ON_TOP * on_top[signatures]
+        return Scores(aligned, _ratio(products, self._norms * asked._norms))
 
     def _sum(self, owners: NDArray, values: NDArray) -> Floats:
         return np.bincount(owners, values, self.size).astype(np.float64, copy=False)
@@ -133,4 +129,4 @@ def align(left: Sequence[str], right: Sequence[str]) -> list[Row]:
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
-    return np.minimum(part / np.maximum(whole, np.finfo(float).tiny), 1)
+    return np.minimum(part / np.maximum(whole, _LEAST_WEIGHT), 1)

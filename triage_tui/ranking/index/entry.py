@@ -12,7 +12,7 @@ from triage_tui.ranking.index import postings
 from triage_tui.ranking.timeline import clock, label_of, timeline_of
 from triage_tui.text.markers import without_markers
 from triage_tui.text.terms import KIND_BITS, Terms, term_set
-from triage_tui.traces.alignment import encode
+from triage_tui.traces.encoding import encode
 from triage_tui.traces.extract import crashes_of
 from triage_tui.traces.stacks import stack_of
 

@@ -42,6 +42,7 @@ CREATE TABLE stacks (
     report_id INTEGER, place INTEGER, since INTEGER, stack BLOB, PRIMARY KEY (report_id, place)
 );
 CREATE TABLE crashes (report_id INTEGER, place INTEGER, crash BLOB, PRIMARY KEY (report_id, place));
+CREATE TABLE models (head INTEGER PRIMARY KEY, fitted_to BLOB, states INTEGER, arrays BLOB);
 CREATE TABLE labels (field TEXT, value TEXT, PRIMARY KEY (field, value)) WITHOUT ROWID;
 """
 
