@@ -1,0 +1,1 @@
+"""A live Bugzilla, through its REST API."""
