@@ -24,7 +24,7 @@ def everywhere(text):
         text,
         Table(text, [text, "b"], [[text, Link(text, "javascript:alert(1)")]]),
         LineChart(text, text, (0, 1), [Line(text, (0, 1), (0.2, 0.9))]),
-        BoxChart(text, [Box(text[:10], (0, 1, 2, 3, 40))], logarithmic=True),
+        BoxChart(text, [Box(text[:10], (0, 1, 2, 3, 40))], text, logarithmic=True),
     ]
     return Document(text, [Section(text, blocks)], text)
 

@@ -1,10 +1,10 @@
-"""Markdown. Charts are left out, since tables hold their figures."""
+"""Markdown. Of a chart only its finding is kept, since tables hold its figures."""
 
 import html
 import re
 from urllib.parse import quote
 
-from triage_tui.documents.parts import Cell, Document, Link, Table, cell_text
+from triage_tui.documents.parts import BoxChart, Cell, Document, Link, Table, cell_text
 from triage_tui.text.safe import one_line
 
 # Inline markup, and what turns bare text into a link.
@@ -19,6 +19,8 @@ def to_markdown(document: Document) -> str:
         for block in section.blocks:
             if isinstance(block, str):
                 pieces.append(_paragraph(block))
+            elif isinstance(block, BoxChart):
+                pieces.append(_paragraph(block.finding))
             elif isinstance(block, Table):
                 pieces += [block.title and f"### {_inline(block.title)}", _table(block)]
     return "\n\n".join(filter(None, pieces)) + "\n"

@@ -57,8 +57,11 @@ class Box(Struct, frozen=True):
 
 
 class BoxChart(Struct, frozen=True):
+    """`finding` says in a sentence what the boxes show."""
+
     title: str
     boxes: Sequence[Box]
+    finding: str = ""
     logarithmic: bool = False
 
     @property

@@ -15,7 +15,15 @@ from triage_tui.text.safe import one_line
 
 _CHART_WIDTH, _CHART_HEIGHT = 80, 18
 # Markers differ too, so that colour is not needed to tell lines apart.
-_PENS = (("●", "blue"), ("x", "orange"), ("+", "green"), ("o", "magenta"), ("*", "cyan"))
+_PENS = (
+    ("●", (31, 131, 198)),
+    ("x", (224, 123, 0)),
+    ("+", (20, 160, 122)),
+    ("o", (200, 104, 168)),
+    ("*", (143, 123, 224)),
+)
+_GUIDE_PEN = ("·", (128, 136, 144))
+_MARKS_A_LINE = 4
 
 
 def to_terminal(document: Document) -> RenderableType:
@@ -40,12 +48,18 @@ def renderable(block: Block) -> RenderableType:
 def draw_lines(plot: Any, chart: LineChart) -> Text:
     """Draw on a plotext figure. Returns the legend, which inside the figure would hide the lines."""
     legend = Text.assemble((one_line(chart.title), "bold"))
-    for line, pen in zip(chart.lines, cycle(_PENS)):
-        marker, colour = ("·", "gray") if line.guide else pen
-        plot.plot(list(line.xs), list(line.ys), marker=marker, color=colour)
-        legend.append(
-            f"  {marker} {one_line(line.name)}", {"orange": "yellow", "gray": "dim"}.get(colour, colour)
+    marks = []
+    for place, (line, pen) in enumerate(zip(chart.lines, cycle(_PENS))):
+        marker, colour = _GUIDE_PEN if line.guide else pen
+        plot.plot(list(line.xs), list(line.ys), marker="hd", color=colour)
+        # Staggered, so that lines which coincide all stay visible.
+        step = max(len(line.xs) // _MARKS_A_LINE, 1)
+        marks.append(
+            (list(line.xs[place % step :: step]), list(line.ys[place % step :: step]), marker, colour)
         )
+        legend.append(f"  {marker} {one_line(line.name)}", _style(colour))
+    for xs, ys, marker, colour in marks:
+        plot.scatter(xs, ys, marker=marker, color=colour)
     plot.xlim(chart.x_ticks[0], chart.x_ticks[-1])
     plot.xticks(list(chart.x_ticks), [f"{tick:g}" for tick in chart.x_ticks])
     # A terminal has few rows, so the axis spans only the tenths that the lines reach.
@@ -56,6 +70,10 @@ def draw_lines(plot: Any, chart: LineChart) -> Text:
     plot.yticks([tenth / 10 for tenth in range(low, high + 1, 1 + (high - low > 5))])
     plot.xlabel(one_line(chart.x_label))
     return legend
+
+
+def _style(colour: tuple[int, int, int]) -> str:
+    return "rgb({},{},{})".format(*colour)
 
 
 def _table(table: Table) -> RenderableType:
@@ -93,13 +111,15 @@ class _Boxes:
         margin = max(len(shown.name) for shown in chart.boxes) + 1
         width = max(min(options.max_width, _CHART_WIDTH) - margin - len(" median 0,000.0"), 12)
         yield Text(one_line(chart.title), "bold")
-        for shown, colour in zip(chart.boxes, cycle(("blue", "yellow"))):
+        if chart.finding:
+            yield Text(one_line(chart.finding))
+        for shown, (_, colour) in zip(chart.boxes, cycle(_PENS)):
             low, first, median, third, high = (round(chart.place(x) * (width - 1)) for x in shown.marks)
             cells = [
                 " " if not low <= x <= high else "▒" if first <= x <= third else "─" for x in range(width)
             ]
             cells[median] = "█"
             label = f" median {cell_text(shown.marks[2])}"
-            yield Text.assemble(one_line(shown.name).ljust(margin), ("".join(cells), colour), label)
+            yield Text.assemble(one_line(shown.name).ljust(margin), ("".join(cells), _style(colour)), label)
         left, right = map(cell_text, chart.ends)
         yield Text(" " * margin + left + right.rjust(width - len(left)), "dim")

@@ -19,6 +19,7 @@ class _Measure(NamedTuple):
     claim: str
     directions: tuple[str, str]
     unit: str
+    logarithmic: bool = False
 
 
 _CHARACTERISTICS = {
@@ -35,6 +36,7 @@ _CHARACTERISTICS = {
         "Duplicates were identified {}",
         ("sooner", "later"),
         "{:.1f} days",
+        logarithmic=True,
     ),
     "comments": _Measure(
         "Comments", "Comments until identified", "Duplicates needed {} comments", ("fewer", "more"), "{:g}"
@@ -59,12 +61,7 @@ def characteristics_section(study: JitStudy) -> Section:
         f"Reports filed before {to_date(sides.activated)} are compared with those filed from"
         f" {to_date(sides.buffer_ends)} on, after a buffer of {study.settings.buffer_months} months.",
         Table("", ["Median of", "Values", "Before", "After", "p", "Cliff's δ", "Effect"], rows),
-        *(_sentence(measure, comparison) for measure, comparison in compared),
-        *(
-            _boxes(measure.title, comparison, logarithmic=name == "identification_delay")
-            for name, (measure, comparison) in zip(study.characteristics, compared, strict=True)
-            if comparison.before.n or comparison.after.n
-        ),
+        *(_finding(measure, comparison) for measure, comparison in compared),
         "Boxes span the middle half, and whiskers the 5th to 95th percentile."
         f" The p-values come from a two-sided Mann-Whitney U test, read at p < {SIGNIFICANCE}."
         " Cliff's delta is positive when the values after are larger.",
@@ -93,8 +90,7 @@ def performance_section(study: JitStudy) -> Section:
             used,
         ),
         Table("With each tested query counted once", ["Measure", "After − before (95% interval)"], changes),
-        *(_sentence(measure, c.chunks) + _second_opinion(c) for measure, c in contrasts),
-        *(_boxes(measure.title, c.chunks) for measure, c in contrasts if not c.chunks.missing),
+        *(_finding(measure, c.chunks, _second_opinion(c)) for measure, c in contrasts),
     ]
     return Section(title, blocks)
 
@@ -145,8 +141,8 @@ def _second_opinion(contrast: Contrast) -> str:
     return " Resampling the queries agrees." if agrees else " Resampling the queries does not confirm it."
 
 
-def _boxes(title: str, comparison: Comparison, logarithmic: bool = False) -> BoxChart:
+def _finding(measure: _Measure, comparison: Comparison, second_opinion: str = "") -> Block:
     sides = {"before": comparison.before, "after": comparison.after}
-    return BoxChart(
-        title, [Box(f"{name} (n={d.n})", d.marks) for name, d in sides.items() if d.n], logarithmic
-    )
+    boxes = [Box(f"{name} (n={side.n})", side.marks) for name, side in sides.items() if side.n]
+    sentence = _sentence(measure, comparison) + second_opinion
+    return BoxChart(measure.title, boxes, sentence, measure.logarithmic) if boxes else sentence

@@ -28,6 +28,7 @@ from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.evaluation.job import Job
 from triage_tui.tui.evaluation.section_view import SectionView
 from triage_tui.tui.page import EXPECTED_FAILURES, Page
+from triage_tui.tui.screens.pair import PairScreen
 from triage_tui.tui.text import fitted, line
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.row_list import RowList
@@ -150,13 +151,9 @@ class EvaluationScreen(Page):
             self._list_misses(self.job.result)
 
     async def action_open(self) -> None:
-        from triage_tui.tui.compare import PairScreen
-
         if self.applies("open"):
             miss = self._misses[self.rows.cursor]
-            await self.app.push_screen(
-                PairScreen(self._home, miss.query, [miss.master, *miss.outranking(self._ranker)])
-            )
+            await self.app.push_screen(PairScreen(miss.query, [miss.master, *miss.outranking(self._ranker)]))
 
     async def action_activation(self) -> None:
         known = times.to_date(remembered_activation(self.app.mirror))

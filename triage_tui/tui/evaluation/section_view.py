@@ -21,8 +21,8 @@ class SectionView(VerticalScroll, can_focus=False):
     SectionView { padding: 0 1; }
     SectionView .block { margin-bottom: 1; }
     SectionView #words { width: 80; margin-right: 3; }
-    SectionView PlotextPlot { height: 14; }
-    SectionView #charts PlotextPlot { height: 20; }
+    SectionView PlotextPlot { height: 15; }
+    SectionView #charts PlotextPlot { height: 21; }
     """
 
     def __init__(self) -> None:
