@@ -107,9 +107,8 @@ def list_decisions(
             if as_json:
                 print_json(decision)
             else:
-                print(
-                    f"{decision.id:>5}  {times.to_date(decision.created)}  {one_line(summarise(mirror, [decision]))}"
-                )
+                summary = one_line(summarise(mirror, [decision]))
+                print(f"{decision.id:>5}  {times.to_date(decision.created)}  {summary}")
         if not found:
             say("There are no decisions yet.")
 

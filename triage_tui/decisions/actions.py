@@ -84,7 +84,12 @@ def find_action(settings: Settings, name: str) -> TrackerAction:
 
 
 def choices_for(mirror: Mirror, action: TrackerAction, report: Report) -> list[str]:
-    return workflow.known_values(mirror, FIELDS[action.ask], report.product)
+    field = FIELDS[action.ask]
+    return [
+        value
+        for value in workflow.known_values(mirror, field, report.product)
+        if value != getattr(report, field)
+    ]
 
 
 def stage_action(

@@ -96,6 +96,10 @@ def cautions(mirror: Mirror, batch: Sequence[Decision]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def outcome_of(mirror: Mirror, batch: Sequence[Decision]) -> str:
+    return " ".join([summarise(mirror, batch), *cautions(mirror, batch)])
+
+
 def display_name(mirror: Mirror, report_id: int) -> str:
     """Decisions outlive the reports that they name."""
     report = load_headers(mirror, [report_id]).get(report_id)

@@ -62,12 +62,7 @@ class TriageApp(App[None]):
     # The palette opens by a key of the keymap, not by Textual's fixed one.
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
-    CSS = """
-    .pane { border: round $foreground 30%; border-title-color: $text-primary; border-title-style: bold;
-            border-subtitle-color: $foreground 68%; background: $background; }
-    .-narrow .pane { border: none; border-top: solid $foreground 30%; }
-    * { scrollbar-size-vertical: 1; scrollbar-background: $background; scrollbar-color: $foreground 30%; }
-    """
+    CSS_PATH = "app.tcss"
 
     def __init__(self, home: Path, first: Callable[[], Screen[Any]] | None = None) -> None:
         super().__init__()

@@ -17,17 +17,6 @@ from triage_tui.tui.widgets.row_list import RowList
 
 class Dialog(Page, ModalScreen[object]):
     SCOPE = "dialog"
-    DEFAULT_CSS = """
-    Dialog { align: center middle; background: $background 55%; }
-    Dialog > Vertical { width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
-        background: $surface; border: round $primary; border-title-style: bold;
-        border-subtitle-color: $foreground 68%; }
-    Dialog .hint { color: $foreground 68%; }
-    Dialog Input { margin: 1 0; background: $panel; }
-    Dialog TextArea { height: 12; margin: 1 0; background: $panel; }
-    Dialog VerticalScroll { height: auto; max-height: 18; margin: 1 0; }
-    Dialog #choices { height: 8; border: none; background: $surface; }
-    """
 
     def __init__(self, title: str, hint: str = "") -> None:
         super().__init__()

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from triage_tui import times
 from triage_tui.model import Comment, Report
-from triage_tui.tui.text import counted, line, plain, state_of
+from triage_tui.tui.text import counted, line, plain
 
 Spans = Sequence[tuple[int, int]]
 # A longer line is wrapped piece by piece, as the reader gets there.
@@ -48,11 +48,16 @@ def summary_of(report: Report, shared: Spans = ()) -> Text:
 def facts_of(report: Report, *, in_full: bool) -> list[Text]:
     place = " › ".join(filter(None, dict.fromkeys((report.product, report.component))))
     version = report.version and f"version {report.version}"
-    rows: list[tuple[str, ...]] = [(place, version, report.severity)]
+    rows: list[tuple[str, ...]] = [(version, report.severity, report.component or report.product)]
     if in_full:
         filed = " by ".join(filter(None, (times.to_date(report.created), report.creator)))
         system = " ".join(filter(None, dict.fromkeys((report.platform, report.op_sys))))
-        rows.append((state_of(report), filed, system, *report.keywords, *report.flags, report.whiteboard))
+        rows = [
+            (place,),
+            (version, report.severity, system),
+            (filed,),
+            (*report.keywords, *report.flags, report.whiteboard),
+        ]
     return [line(" · ".join(filter(None, row)), "muted") for row in rows if any(row)]
 
 

@@ -77,9 +77,8 @@ def report_title(report: Report, master: Report | None = None) -> Text:
 
 
 def pane_title(name: str, *remarks: str) -> Text:
-    return Text.assemble(
-        line(name), *((f" · {one_line(remark)}", "not bold") for remark in remarks if remark)
-    )
+    details = [(f" · {one_line(remark)}", "not bold") for remark in remarks if remark]
+    return Text.assemble(" ", line(name), *details, " ")
 
 
 def to_strip(text: Text, app: "App[Any]", width: int, base: Style) -> Strip:

@@ -51,6 +51,9 @@ class DeskWorker:
     def is_busy(self) -> bool:
         return bool(self._jobs)
 
+    def is_working_on(self, slot: str) -> bool:
+        return slot in self._jobs
+
     def submit(self, slot: str, job: Callable[[Desk], _Result], receive: Callable[[_Result], object]) -> None:
         def one_step(desk: Desk) -> Iterator[_Result]:
             yield job(desk)

@@ -24,13 +24,6 @@ class DraftArea(TextArea):
 
 class ComposeScreen(CaseKeys, Page):
     SCOPE = "compose"
-    DEFAULT_CSS = """
-    ComposeScreen > Container { layout: horizontal; }
-    ComposeScreen.-narrow > Container { layout: vertical; }
-    ComposeScreen DraftArea.pane { width: 40%; height: 1fr; }
-    ComposeScreen.-narrow DraftArea.pane { width: 1fr; height: 7; }
-    ComposeScreen.-narrow CandidateList { height: 6; }
-    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,7 +38,7 @@ class ComposeScreen(CaseKeys, Page):
         self.draft.border_title = pane_title("Draft", "nothing is filed")
 
     def compose(self) -> ComposeResult:
-        yield Container(self.draft, self.pane)
+        yield Container(self.draft, self.pane, classes="split")
         yield KeyBar()
 
     def on_mount(self) -> None:

@@ -11,6 +11,7 @@ from triage_tui.tui.text import fitted, line, pane_title, spread
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 
+_KEYS_WIDTH = 22
 _LEGEND = (
     ("62%", "How likely it is that the report duplicates this group"),
     ("★", "A strong candidate"),
@@ -24,12 +25,11 @@ class HelpScreen(ListKeys, Page):
     """The keys of the screen that asked come first."""
 
     SCOPE = "help"
-    DEFAULT_CSS = "HelpScreen > RowList { height: 1fr; }"
 
     def __init__(self, scope: str) -> None:
         super().__init__()
         self.rows = RowList(self._row, has_cursor=False)
-        self.rows.border_title = pane_title("Help", "scroll for more", "rebind keys in settings.toml")
+        self.rows.border_title = pane_title("Help", "at the right, each action's name in the settings file")
         self._entries: list[tuple[str, str, str]] = []
         first = list(dict.fromkeys((scope, ANYWHERE)))
         for each in first:
@@ -52,10 +52,14 @@ class HelpScreen(ListKeys, Page):
         self.action_back()
 
     def _add_keys(self, scope: str) -> None:
-        actions = self.app.keys.actions[scope].values()
-        self._add(
-            SCOPE_TITLES[scope], [(each.keys, each.help, setting_name(scope, each.name)) for each in actions]
-        )
+        entries = []
+        for action in self.app.keys.actions[scope].values():
+            name = setting_name(scope, action.name)
+            if _KEYS_WIDTH + len(action.help) + len(name) + 7 <= self.app.size.width:
+                entries.append((action.keys, action.help, name))
+            else:
+                entries += [(action.keys, action.help, ""), ("", " ", name)]
+        self._add(SCOPE_TITLES[scope], entries)
 
     def _add(self, title: str, entries: list[tuple[str, str, str]]) -> None:
         self._entries += [(title, "", ""), *entries, ("", "", "")]
@@ -64,8 +68,6 @@ class HelpScreen(ListKeys, Page):
         keys, meaning, name = self._entries[index]
         if not meaning:
             return line(keys, "name")
-        entry = Text.assemble(
-            "  ", fitted(line(keys, "key"), 17 if name and width < 100 else 24), line(meaning)
-        )
-        fits = entry.cell_len + len(name) < width
-        return spread(entry, line(name if fits else "", "muted"), min(width, 120))
+        keys_width = max(_KEYS_WIDTH, len(keys) + 2)
+        entry = Text.assemble("  ", fitted(line(keys, "key"), keys_width), line(meaning))
+        return spread(entry, line(name, "muted"), min(width, 110))

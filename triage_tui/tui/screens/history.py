@@ -20,7 +20,6 @@ _STAGE_STYLES = {Stage.STAGED: "warning", Stage.SENT: "good", Stage.CONFLICT: "b
 
 class HistoryScreen(ListKeys, Page):
     SCOPE = "history"
-    DEFAULT_CSS = "HistoryScreen > RowList { height: 1fr; }"
 
     def __init__(self) -> None:
         super().__init__()

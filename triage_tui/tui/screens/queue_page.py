@@ -9,7 +9,7 @@ from triage_tui.errors import TriageError
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.queue_board import QueueBoard
-from triage_tui.tui.text import line
+from triage_tui.tui.text import line, pane_title
 from triage_tui.tui.widgets.queue_bar import QueueBar
 from triage_tui.tui.widgets.queue_list import QueueList
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
@@ -156,9 +156,9 @@ class QueuePage(ListKeys, Page):
 
     def _show_title(self) -> None:
         found = self.board.found.get(self.board.current.search)
-        place = f" · {self.rows.cursor + 1:,} of {self.rows.count:,}" if self.rows.count else ""
-        ranking = f" · ranking {len(found.pending):,} more" if found and found.pending else ""
-        self.rows.border_title = Text.assemble(line(self.board.current.name), (place + ranking, "not bold"))
+        place = f"{self.rows.cursor + 1:,} of {self.rows.count:,}" if self.rows.count else ""
+        ranking = f"ranking {len(found.pending):,} more" if found and found.pending else ""
+        self.rows.border_title = pane_title(self.board.current.name, place, ranking)
 
     def _why_empty(self) -> Text:
         found = self.board.found.get(self.board.current.search)

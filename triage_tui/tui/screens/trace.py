@@ -15,12 +15,6 @@ from triage_tui.tui.widgets.row_list import ListKeys, RowList
 
 class TraceScreen(ListKeys, Page):
     SCOPE = "trace"
-    DEFAULT_CSS = """
-    TraceScreen > #heading { height: 2; padding: 0 2; }
-    TraceScreen.-narrow > #heading { padding: 0 1; }
-    TraceScreen > RowList { height: 1fr; }
-    TraceScreen > #frame { height: 2; padding: 0 1; }
-    """
 
     def __init__(self, left: Side, right: Side | None = None) -> None:
         if not (left.threads or (right and right.threads)):

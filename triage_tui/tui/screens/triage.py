@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from triage_tui.decisions.desk import select
-from triage_tui.decisions.history import cautions, summarise
+from triage_tui.decisions.history import outcome_of, summarise
 from triage_tui.decisions.search import parse_search
 from triage_tui.errors import TriageError
 from triage_tui.model import Decision, Report, Verdict
@@ -23,10 +23,6 @@ _NEED_REPORT = {"new", "snooze", "note", "duplicate_of", "compare", "browse"}
 
 class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
     SCOPE = "triage"
-    DEFAULT_CSS = """
-    TriageScreen > Container { layout: horizontal; }
-    TriageScreen.-narrow > Container { layout: vertical; }
-    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,7 +37,7 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
     def compose(self) -> ComposeResult:
         yield self.bar
         yield self.search_line
-        yield Container(self.rows, self.pane)
+        yield Container(self.rows, self.pane, classes="split")
         yield self._key_bar
 
     def on_mount(self) -> None:
@@ -114,7 +110,7 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         elif batch[-1].verdict is Verdict.NOT_DUPLICATE:
             self.pane.drop_selected()
         self.drop_rows(ids - staying if moves_on else set())
-        self.say(" ".join([summarise(self.app.mirror, batch), *cautions(self.app.mirror, batch)]))
+        self.say(outcome_of(self.app.mirror, batch))
 
     def undone(self, batch: list[Decision]) -> None:
         self._outdate(batch)

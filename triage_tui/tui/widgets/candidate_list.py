@@ -13,11 +13,6 @@ if TYPE_CHECKING:
 
 
 class CandidateList(RowList):
-    DEFAULT_CSS = """
-    CandidateList { height: 9; }
-    .-narrow CandidateList { height: 4; }
-    """
-
     def __init__(self) -> None:
         super().__init__(self._row)
         self.matches: list[Match] = []

@@ -57,16 +57,15 @@ class CasePane(Vertical):
         self._shows_weak = False
         self.screen.app.foreground.cancel(self._slot)
         self.candidates.list_matches([], 0, message)
-        self.candidates.border_title = line(f"Candidates for {name_of(report)}" if report else "Candidates")
+        self.candidates.border_title = pane_title(
+            f"Candidates for {name_of(report)}" if report else "Candidates"
+        )
         self.pair.border_title = pane_title("Report", name_of(report)) if report else ""
         self.pair.show([Side(report, [])] if report else [])
 
     def show(self, case: "Case", comparison: Comparison | None) -> None:
         """A fresh case of the same report keeps its selection."""
-        is_same = self.case is not None and (self.case.report.id, self.case.ranker) == (
-            case.report.id,
-            case.ranker,
-        )
+        is_same = self.case is not None and self.case.report.id == case.report.id
         kept = self.candidates.selected if is_same and not self._is_draft else None
         self._shows_weak &= is_same
         self.case, self.comparison = case, comparison
@@ -125,11 +124,7 @@ class CasePane(Vertical):
             if folded
             else ""
         )
-        nothing = (
-            f"No likely duplicate. {weak}"
-            if folded
-            else f"The {self.case.ranker} ranker found nothing alike."
-        )
+        nothing = f"No likely duplicate. {weak}" if folded else "This ranker found nothing alike."
         self.candidates.list_matches(matches, cursor, line(nothing, "muted"))
         subject = "the draft" if self._is_draft else name_of(self.case.report)
         remarks = [self.case.ranker, f"{len(matches)} listed" * (len(matches) > 3), weak * bool(matches)]

@@ -16,7 +16,6 @@ _ALWAYS_SHOWN = ("back", "help")
 
 
 class KeyBar(Lines):
-    DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; padding: 0 1; background: $panel; }"
     screen: "Page"
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from textual import events
 from triage_tui.decisions.comparison import Side
 from triage_tui.tui.frames import aligned_frames, keep_end, thread_title
 from triage_tui.tui.report_text import Flow, comments_of, description_of, facts_of, summary_of, wrapped
-from triage_tui.tui.text import console_for, fitted, line
+from triage_tui.tui.text import console_for, fitted
 from triage_tui.tui.widgets.lines import Lines
 
 _ROOMY_HEIGHT = 18
@@ -18,8 +18,6 @@ _GUTTER = 3
 
 class PairView(Lines):
     """Shows one side at full width, or two. With little height, each line of evidence is cut to one row."""
-
-    DEFAULT_CSS = "PairView { height: 1fr; padding: 0 1; }"
 
     def __init__(self) -> None:
         super().__init__(classes="pane")
@@ -117,7 +115,7 @@ class PairView(Lines):
         rows = aligned_frames(*threads)[: 6 if is_roomy else 3]
         for thread, cells in zip(threads, ([row[0] for row in rows], [row[2] for row in rows]), strict=True):
             frames = [
-                line(sign, "muted") + Text(" " * (1 + sign.isspace())) + keep_end(cell, width - 2)
+                Text.assemble((f"{sign if cell else ''} ", "muted"), keep_end(cell, width - 2))
                 for cell, (_, sign, _) in zip(cells, rows, strict=True)
             ]
             yield [fitted(thread_title(thread), width), *frames] if is_roomy else frames

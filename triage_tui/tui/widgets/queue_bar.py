@@ -12,8 +12,6 @@ from triage_tui.tui.widgets.lines import Lines
 
 
 class QueueBar(Lines):
-    DEFAULT_CSS = "QueueBar { height: 1; background: $panel; }"
-
     @dataclass
     class Clicked(Message):
         index: int
@@ -25,9 +23,10 @@ class QueueBar(Lines):
 
     def lines(self, width: int, height: int) -> list[Text]:
         """Short names are used where the long ones do not fit. Then the tabs scroll."""
-        tabs = self._tabs(is_short=False)
-        if _length(tabs) > width:
-            tabs = self._tabs(is_short=True)
+        tabs = self._tabs(is_short=False, gap=" ")
+        for gap in (" ", ""):
+            if _length(tabs) > width:
+                tabs = self._tabs(is_short=True, gap=gap)
         first = 0
         while first < self._board.place and _length(tabs[first : self._board.place + 1]) > width - 2:
             first += 1
@@ -42,22 +41,17 @@ class QueueBar(Lines):
             if event.x in cells:
                 self.post_message(self.Clicked(index))
 
-    def _tabs(self, *, is_short: bool) -> list[Text]:
+    def _tabs(self, *, is_short: bool, gap: str) -> list[Text]:
         tabs = []
         for index, queue in enumerate(self._board.queues):
             found = self._board.found.get(queue.search)
             count = "…" if found is None else f"{len(found.ids):,}{'+' * bool(found.pending)}"
             name = line((is_short and queue.short) or queue.name)
-            gap = "" if is_short else " "
             if index == self._board.place and self._board.typed is None:
                 tabs.append(Text.assemble(" ", name, f" {count} ", style="tab"))
             else:
                 style = "bold" if found and found.ids else "muted"
-                tabs.append(
-                    Text.assemble(
-                        gap, " ", name, " ", (count, style), gap or " " * (index < self._board.place)
-                    )
-                )
+                tabs.append(Text.assemble(" ", name, " ", (count, style), gap))
         return tabs
 
 

@@ -17,10 +17,6 @@ _PAGE = 64
 
 
 class QueueList(RowList):
-    DEFAULT_CSS = """
-    QueueList { width: 36%; min-width: 44; max-width: 80; height: 1fr; }
-    .-narrow QueueList { width: 1fr; max-width: 100%; min-width: 0; height: 24%; min-height: 3; }
-    """
     app: "TriageApp"
 
     def __init__(self) -> None:

@@ -16,7 +16,6 @@ from triage_tui.tui.text import console_for, to_strip
 class RowList(ScrollView, can_focus=False):
     """`draw` makes the text of a row from its index and width. `placeholder` stands in an empty list."""
 
-    DEFAULT_CSS = "RowList { overflow-x: hidden; overflow-y: auto; }"
     ALLOW_SELECT = False
 
     @dataclass

@@ -16,14 +16,6 @@ if TYPE_CHECKING:
 
 
 class SearchLine(Horizontal):
-    DEFAULT_CSS = """
-    SearchLine { height: 1; }
-    SearchLine > Static { width: auto; padding: 0 1; color: $foreground 68%; }
-    SearchLine > #sign { color: $text-accent; text-style: bold; }
-    SearchLine > Input { width: 1fr; background: $background; color: $foreground 68%; }
-    SearchLine > Input:focus { background: $surface; color: $foreground; }
-    .-narrow SearchLine:focus-within > #state { display: none; }
-    """
     app: "TriageApp"
 
     def __init__(self) -> None:
