@@ -18,8 +18,7 @@ _POOL_FRAMES = 20
 _POOL_STACKS = 120
 # Below this, two stacks share only frames that are common or far from the crash.
 _LEAST_ALIGNMENT = 0.03
-_COSINE_WEIGHT = 0.25
-_DECAY_WITH_DAYS = 0.06
+_DECAY_WITH_DAYS = 0.08
 
 
 class StackScores(NamedTuple):
@@ -133,8 +132,7 @@ class Alignment(Ranker[Closeness]):
         return Closeness(stack_scores(pool), apart / DAY)
 
     def score(self, evidence: Closeness, weights: Weights) -> Floats:
-        aligned, cosine, starts = evidence.stacks
-        likeness = np.maximum.reduceat(aligned + _COSINE_WEIGHT * cosine, starts) / (1 + _COSINE_WEIGHT)
+        likeness = np.maximum.reduceat(evidence.stacks.alignment, evidence.stacks.starts)
         return np.where(
             alike_groups(evidence.stacks), likeness * (1 + evidence.days) ** -_DECAY_WITH_DAYS, -np.inf
         )

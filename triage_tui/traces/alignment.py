@@ -15,7 +15,7 @@ class Settings(NamedTuple):
 
     depth: float = 0.7
     rarity: float = 2.0
-    shift: float = 0.05
+    shift: float = 0.02
 
 
 class Scores(NamedTuple):

@@ -9,8 +9,9 @@ MAX_LABEL = 120
 _HEADING_REACH = 1500
 _STRAY_LINES = 6
 
-_THROWN = r"(?:Exception|Error|Throwable|Failure)\w{0,20}(?:\$\w{1,60})?(?::|[ \t]*\n| \(0x)"
-_EXCEPTION_END = re.compile(_THROWN)
+_EXCEPTION_END = re.compile(
+    r"(?:Exception|Error|Throwable|Failure)\w{0,20}(?:\$\w{1,60})?(?::|[ \t]*\n| \(0x)"
+)
 EXCEPTION = re.compile(r"(?:Exception|Error|Throwable|Failure)(?! rethrown| stack)")
 THREAD = re.compile(r"\n(?:\* )?[Tt]hread #?\d")
 
@@ -24,7 +25,7 @@ class Blame(IntEnum):
 
 
 class Block(NamedTuple):
-    """A stack and its place in the text. The exceptions of a chain share one place."""
+    """A stack and its place in the text. The exceptions of a chain share one place, and stay together."""
 
     start: int
     frames: list[str]
@@ -67,11 +68,11 @@ class Run(NamedTuple):
 
 
 def runs(frame: re.Pattern[str], text: str, separates: Callable[[str], object]) -> Iterator[Run]:
-    """Frames belong together unless they are on lines apart and the text between `separates` them."""
+    """Frames belong together unless the text between them `separates` them."""
     run, end = None, 0
     for match in frame.finditer(text):
         start, after = match.span()
-        if run is None or (start != end and separates(text[end:start] + "\n")):
+        if run is None or (start != end and separates(_gap(text, end, start))):
             if run:
                 yield run
             run = Run(_heading(text, end, start), [])
@@ -100,7 +101,6 @@ def interrupts(gap: str) -> bool:
     """Whether text between two frames is a new exception or paragraph, rather than stray log lines."""
     if _EXCEPTION_END.search(gap):
         return True
-    # The first line is the rest of the frame above.
     lines = gap.split("\n")[1:-1]
     written = [line for line in lines if line]
     return len(written) > _STRAY_LINES or (bool(written) and ("" in lines or written[-1].endswith(":")))
@@ -109,6 +109,11 @@ def interrupts(gap: str) -> bool:
 def outermost_first(chain: list[Block]) -> list[Block]:
     """Reorder a chain that was printed cause first."""
     return [block._replace(start=chain[0].start) for block in reversed(chain)]
+
+
+def _gap(text: str, end: int, start: int) -> str:
+    """The rest of one frame's line, any whole lines, and whatever precedes the next frame on its line."""
+    return text[end : start + (text[start] == "\n")]
 
 
 def _heading(text: str, end: int, start: int) -> str:

@@ -11,7 +11,7 @@ from triage_tui.traces.signatures import signature_crashes
 from triage_tui.traces.unwrap import bare_lines, without_markup
 
 # Raise this when parsing or clean-up changes, so that stored traces are rebuilt.
-VERSION = 3
+VERSION = 4
 MAX_FRAMES = 300
 MAX_TRACES = 200
 MAX_CRASHES = 12
@@ -36,8 +36,9 @@ def find_traces(text: str) -> list[Trace]:
         return []
     found.sort(key=lambda item: item[0].start)
     primary = max(found, key=lambda item: item[0].blame)
+    causes = (item for item in found if item[0].start == primary[0].start)
     traces: dict[tuple[str, ...], Trace] = {}
-    for block, name in (primary, *found):
+    for block, name in (primary, *causes, *found):
         frames = tuple(block.frames[:MAX_FRAMES])
         traces.setdefault(frames, Trace(frames, name, block.label))
         if len(traces) == MAX_TRACES:

@@ -12,6 +12,7 @@ MAX_STACK = 100
 SIGNATURE_END = "(end of signature)"
 
 _EXCEPTION_DIALECTS = frozenset({"java", "dotnet", "python", "javascript"})
+_MOST_CAUSES = 20
 _HANDLER_DEPTH = 25
 
 _ALIAS = re.compile(
@@ -62,12 +63,12 @@ def stack_of(crash: Crash) -> list[str]:
 
 
 def _matched_traces(crash: Crash) -> list[Trace]:
-    """The primary trace, and any exceptions: its causes, or the throw that led to a native abort."""
-    exceptions = (
-        trace for trace in crash.traces[1:] if trace.dialect in _EXCEPTION_DIALECTS or _is_throw(trace)
-    )
-    traces = [*crash.traces[:1], *islice(exceptions, MAX_STACK)]
-    return sorted(traces, key=lambda trace: not _is_throw(trace))
+    """The primary trace and the other exceptions, the root cause first. Other threads are left out.
+
+    An exception also comes before the native abort that it led to.
+    """
+    exceptions = (trace for trace in crash.traces[1:] if _is_exception(trace))
+    return [*crash.traces[:1], *islice(exceptions, _MOST_CAUSES)][::-1]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -82,7 +83,9 @@ def is_boilerplate(frame: str) -> bool:
     return frame == SIGNATURE_END or bool(_MACHINERY.fullmatch(frame) or _SCAFFOLDING.fullmatch(frame))
 
 
-def _is_throw(trace: Trace) -> bool:
+def _is_exception(trace: Trace) -> bool:
+    if trace.dialect in _EXCEPTION_DIALECTS:
+        return not trace.label.startswith(('"', "Thread "))
     return trace.dialect == "apple" and "Backtrace" in trace.label
 
 

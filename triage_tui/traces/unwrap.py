@@ -17,7 +17,7 @@ _MOMENT = rf"(?:{_DATE}[T ])?{_CLOCK}(?:Z| ?[-+]\d\d:?\d\d)?"
 _SENDERS = (
     r" +\d+ +\d+ [VDIWEFA] [^:\n]{0,40}:",  # logcat
     r" +\d+-\d+[/ ][^\n]{0,80}? [VDIWEFA](?:/[^:\n]{0,40}:|  )",  # Android Studio
-    r" +(?:[^\s\[]{1,60}+ ){0,3}[^\s\[]{1,60}\[[\d:a-f]+\](?: <\w+>)?:?(?: (?:critical|error|warning):)?",  # syslog
+    r" +(?:[^\s\[]{1,60}+ ){0,3}[^\s\[]{1,60}+\[[\d:a-f]+\](?: <\w+>)?:?(?: critical:| error:)?",  # syslog
     r" \S{1,60} (?:kernel|[a-z][\w.-]{0,40}):(?= )",
     r":? +\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|SEVERE)\b\]?(?: +-(?= )|:)?",
 )
@@ -28,10 +28,10 @@ _PREFIXES = (
     r"<\d>|==\d+==|\|(?= )",  # kernel level, Valgrind, table or exception group
     r"(?:GECKO\(\d+\)|PID \d+|[\w.-]{1,40}[-_]\d+) +\|",  # test harness, Compose
     r"[a-z][\w-]{1,30}+: ?(?=\t|  )|mono-rt:|npm (?:ERR!|error)",  # a program's own tag
+    r"[\w/]{1,60}+\.cc:\d+\]",  # Android's runtime, glog
 )
-_MARGIN = re.compile(
-    rf"\n(?:[ \t>]++|(?=[\d\[<=|A-Z]|npm |[a-z][\w.-]{0, 40}+(?::| +\|))(?:{'|'.join(_PREFIXES)}))++"
-)
+_MAY_BE_PREFIX = r"[\d\[<=|A-Z]|npm |[a-z][\w./-]{0,60}+(?::| +\|)"
+_MARGIN = re.compile(rf"\n(?:[ \t>]++|(?={_MAY_BE_PREFIX})(?:{'|'.join(_PREFIXES)})){{1,12}}")
 
 
 def without_markup(text: str) -> str:

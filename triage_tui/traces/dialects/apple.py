@@ -7,18 +7,17 @@ from triage_tui.traces.blocks import Blame, Block, numbered_runs
 from triage_tui.traces.names import native_name
 
 NAME = "apple"
+HINTS = {"0x": r"0x(?<=\s0x)[0-9a-f]{6,16}+\s"}
 
 _FRAME = re.compile(
     r"\n(?P<number>\d{1,4})[ \t]++(?P<module>[^\s:]{1,80}+(?: [^\s:]{1,40}+){0,3}?)\s++0x[0-9a-f]{6,16}+"
     r"(?:[ \t]++|\n(?=[^\n]{1,300}? \+ \d)(?!\d)|(?=\n))(?P<name>[^\n]{0,2000}+)"
 )
-_OFFSET = re.compile(r" \+(?: \d+.*| ?$)| \((?:in |[\w+.-]+:\d+\)).*")
+_OFFSET = re.compile(r" \+(?: \d+.*| ?$)| \((?:in |[\w+.-]+:\d+\)).*| in \S+ on Line \d+")
 _LABEL = re.compile(
     r"\nThread \d+(?! name| crashed with)|Last Exception Backtrace|Specific Backtrace|throw call stack"
 )
 _CRASHED = re.compile(r"(?:Crashed Thread|Triggered by Thread): +(\d+)")
-
-HINTS = {"0x": r"0x(?<=\s0x)[0-9a-f]{6,16}+\s"}
 
 
 def parse(text: str) -> Iterator[Block]:

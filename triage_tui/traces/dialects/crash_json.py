@@ -10,13 +10,12 @@ from triage_tui.traces.blocks import MAX_LABEL, Blame, Block
 from triage_tui.traces.names import native_name
 
 NAME = "json"
+HINTS = {'"': r'"frames"\s*:'}
 
 _THREADS = re.compile(r'"threads"\s*:\s*(?=\[)')
 _ONE_THREAD = re.compile(r'"crashing_thread"\s*:\s*(?=\{)')
 _CRASHED = re.compile(r'"(?:crashing_thread|faultingThread)"\s*:\s*(\d{1,6})')
 _MAX_TRIES = 3
-
-HINTS = {'"': r'"frames"\s*:'}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -5,32 +5,39 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from triage_tui.traces.blocks import EXCEPTION, Block, Run, interrupts, outermost_first, runs
-from triage_tui.traces.dialects.java import LOCATION
+from triage_tui.traces.dialects.java import LOCATION, PACKAGE
 from triage_tui.traces.names import NAME_CACHE
 
 NAME = "dotnet"
 
 # The runtime translates the word "at".
 _TRANSLATED = "bei|à|en|em|in|w|v|a|bij|vid|ved|kohteessa|konum:|в|在|於|場所|위치:"
-_NOT_OTHERS = rf"(?!{LOCATION}|native\)|<anonymous>|eval at|index \d|[^\s()]{{0,300}}?:\d)"
+HINTS = {
+    "(": r"at(?<!\wat)\s++(?:\(wrapper|[A-Za-z<][^\s(]{2,1000}+(?:(?<=,)|\s?\((?![\w$]++\.java|Native )))",
+    "Exception": rf"\n[ \t>]*+(?:{_TRANSLATED}) [A-Z]\w*+\.",
+}
+
+_OTHER_LOCATION = rf"{LOCATION}|native\)|<anonymous>|eval\sat|index\s\d|\w++://|[^\s()]{{0,300}}?:\d"
 _FRAME = re.compile(
-    rf"(?:\n(?:at|{_TRANSLATED})\s|at(?<!\wat)\s(?:(?<![a-zA-Z,] at\s)|(?=[^\n]{{0,300}}?(?:[\[<]0x|:line \d))))\s*+(?:at )?"
-    r"(?:\(wrapper\s[\w-]+\)\s)*+"
-    r"(?P<name>(?=[^\W\d]|<)[^\s(]{1,1000}+(?:(?<=,) [^\s(]{1,300}+){0,8}+(?:\n[\w.`+<>]{1,200}+(?= ?\())??)"
-    rf"\s?\({_NOT_OTHERS}(?:[^()]{{0,1000}}+\))?"
-    r"(?: (?:[\[<](?:0x|IL)[^\]>\n]{0,40}[\]>] ?)?(?:in [^\n]{0,400}?:(?:line )?\d+ ?)?)?"
+    rf"""
+    (?: \n (?:at|{_TRANSLATED}) \s
+      # Within a line, it follows a log prefix or is followed by an offset. Else it is prose.
+      | at(?<!\wat)\s (?: (?<![a-zA-Z,][ ]at\s) | (?=[^\n]{{0,300}}?(?:[\[<]0x|:line\s\d)) ) )
+    \s*+ (?:at\s)? (?:\(wrapper\s[\w-]+\)\s){{0,2}} (?!{PACKAGE})
+    (?P<name> (?=[^\W\d]|<) (?> [^\s(]{{1,1000}} (?:(?<=,)[ ][^\s(]{{1,300}}){{0,8}} )
+        (?: \n [\w.`+<>]{{1,200}}+ (?=[ ]?\() )?? )
+    \s? \( (?!{_OTHER_LOCATION}) (?:[^()]{{0,1000}}+\))?
+    (?: [ ] (?:[\[<](?:0x|IL)[^\]>\n]{{0,40}}[\]>][ ]?)? (?:in[ ][^\n]{{0,400}}?:(?:line[ ])?\d+[ ]?)? )?
+    """,
+    re.VERBOSE,
 )
+_LABEL = re.compile(rf'{EXCEPTION.pattern}|\n"[^\n"]+" tid')
 _END_OF_INNER = re.compile(r"--- ?[^\n]{0,60}?(?:inner|intern|wewn|внутренн|内部|內部|내부)[^\n]{0,60}?--")
 _RETHROWN = re.compile(
     r"--- ?(?![^\n]{0,20}managed)[^\n>]{10,120}--|Exception rethrown at \[\d+\]:|\nat <[^\n]*"
 )
 _GENERICS = re.compile(r"`\d+|\[[^\[\]]*\]|(?<=\w)<[^<>]*>")
 _MAX_NESTING = 8
-
-HINTS = {
-    "(": rf"at(?<!\wat)\s++(?:\(wrapper|[A-Za-z<][^\s(]{{2,1000}}+(?:(?<=,)|\s?\((?![\w$]++\.java|Native M|Unknown S)))",
-    "Exception": rf"  (?:{_TRANSLATED}) [A-Z]\w*+\.",
-}
 
 
 def parse(text: str) -> Iterator[Block]:
@@ -57,7 +64,7 @@ def _labelled(chain: list[Block]) -> list[Block]:
     """A chain has one heading, `Outer: message ---> Inner: message`, above the innermost stack."""
     if not chain:
         return []
-    titles = [Run(part, []).label(EXCEPTION) for part in chain[0].label.split("--->")][-len(chain) :]
+    titles = [Run(part, []).label(_LABEL) for part in chain[0].label.split("--->")][-len(chain) :]
     titles = [""] * (len(chain) - len(titles)) + titles
     return [block._replace(label=title) for block, title in zip(outermost_first(chain), titles, strict=True)]
 
@@ -76,8 +83,5 @@ def method_name(symbol: str) -> str:
         name, removed = _GENERICS.subn("", name)
         if not removed:
             break
-    return (
-        name
-        if ("." in name.rstrip(".") or ":" in name or name == "lambda_method") and "//" not in name
-        else ""
-    )
+    is_method = "." in name.rstrip(".") or ":" in name or name == "lambda_method"
+    return name if is_method and "//" not in name else ""

@@ -1,4 +1,4 @@
-"""Call stacks that .NET debuggers and crash services print without "at": `Class.Method (x=1) in File.cs:2`."""
+""".NET stacks without "at", from debuggers and crash services: `Class.Method (x=1) in File.cs:2`."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from triage_tui.traces.blocks import EXCEPTION, Block, interrupts, runs
 from triage_tui.traces.dialects.dotnet import method_name
 
 NAME = "dotnet"
+HINTS = {"(": r"\)(?: in(?: ?\n| [/<]| \w:\\| [\w.]+:\d)|[\w.]++(?<=\.cs):)"}
 
 _FRAME = re.compile(
     r"\n(?:#\d+ )?(?P<name>[A-Za-z_]\w*+\.[^\s(]{1,1000}+) ?\([^\n]{0,2000}?\)"
     r"(?: in(?: ?(?=\n)| [^\n]{1,400}?:(?:line )?\d+)|[\w.]{1,200}\.cs:\d+)"
 )
-HINTS = {"(": r"\)(?: in(?: ?\n| [/<]| \w:\\| [\w.]+:\d)|[\w.]++(?<=\.cs):)"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from triage_tui.traces.blocks import Block, runs
 
 NAME = "freebsd"
+HINTS = {"0x": r" at [\w.]+\+0x"}
 
 _FRAME = re.compile(
     r"\n(?:#\d{1,3} 0x[0-9a-f]+|[\w.]{1,100}+\([^()\n]{0,200}\)) at (?P<name>[A-Za-z_][\w.]{0,100}+)"
@@ -13,8 +14,6 @@ _FRAME = re.compile(
 )
 _NEW_STACK = re.compile(r"backtrace|Tracing (?:pid|command)|\npanic:|\ndb[:>]")
 _LABEL = re.compile(r"\npanic:|Tracing (?:pid|command)")
-
-HINTS = {"0x": r" at [\w.]+\+0x"}
 
 
 def parse(text: str) -> Iterator[Block]:

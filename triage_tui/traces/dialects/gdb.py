@@ -7,10 +7,11 @@ from triage_tui.traces.blocks import THREAD, Blame, Block, Run, numbered_runs
 from triage_tui.traces.names import native_name
 
 NAME = "gdb"
+HINTS = {"#": r"#\d++\s++(?:0x|<|[^\n]{1,200}?\s\((?:\)|\w+=))"}
 
 # The name takes in the lines of a folded frame, up to the bracket that opens its arguments.
 _FRAME = re.compile(
-    r"\n#(?P<number>\d{1,6})[ \t]++(?P<address>0x[0-9a-fA-F]++\s++(?:in\s++)?+)?+"
+    r"\n#(?P<number>\d{1,6})[ \t]++(?>(?P<address>0x[0-9a-fA-F]++\s++(?:in\s++)?)?)"
     r"(?:(?P<name>[\w:.~@?]{1,300}+)\s\(|(?P<line>(?!#)[^\n]{0,2000}+)(?=(?P<folded>(?:\n[^#\n][^\n]{0,500}+){0,2})))"
     r"(?=(?P<rest>[^\n]{0,40}))"
 )
@@ -20,8 +21,6 @@ _PLACE = re.compile(r" (?:at|from) \S.*| \+ ?\d+.*")
 _HANDLER = "<signal handler called>"
 _RECEIVED = re.compile(r'\nThread (\d+)(?: "[^"\n]*")? received signal|\[Current thread is (\d+)')
 _SWITCHED = re.compile(r"received signal[^\n]*\n+\[Switching to (Thread \w+|LWP \d+)")
-
-HINTS = {"#": r"#\d++\s++(?:0x|<|[^\n]{1,200}?\s\((?:\)|\w+=))"}
 
 
 def parse(text: str) -> Iterator[Block]:
@@ -36,10 +35,10 @@ def parse(text: str) -> Iterator[Block]:
 
 def _crashed_thread(text: str) -> str:
     """Words that only the crashed thread's heading has, or "" if no thread is named."""
-    if received := _RECEIVED.search(text):
-        # A debugger that a crash handler attached names whichever thread it stopped in.
-        if received[1] or "terminated with signal" in text:
-            return f"Thread {received[1] or received[2]} ("
+    named = _RECEIVED.search(text)
+    # A debugger that a crash handler attached has a current thread too, but a chance one.
+    if named and (named[1] or "terminated with signal" in text):
+        return f"Thread {named[1] or named[2]} ("
     switched = _SWITCHED.search(text)
     return switched[1] if switched else ""
 
@@ -51,7 +50,10 @@ def _is_sure(match: re.Match[str]) -> bool:
     if match["name"]:
         return bool(_ARGUMENTS.match(match["rest"]))
     call = _CALL.search(match["line"])
-    return bool(call and "::" in match["line"][: call.start()])
+    symbol = match["line"][: call.start()] if call else " "
+    return (
+        "::" in symbol or " " not in symbol or symbol.endswith(("]", ">")) or symbol.startswith("operator ")
+    )
 
 
 def _block(run: Run, crashed: str) -> Block:

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from triage_tui.traces.blocks import Block, interrupts, runs
 
 NAME = "glibc"
+HINTS = {"0x": r"\[0x(?:(?<=\)\[0x)|(?<=\) \[0x))0*+[0-9a-f]{6}"}
 
 _FRAME = re.compile(
     r"\n(?:\d{1,3}: )?(?:[^\s(\[]{1,300}+ ?(?:\((?P<name>[A-Za-z_][\w.]{0,500}+)?(?:\+0x[0-9a-f]+)?\) ?)?)?"
     r"\[0x[0-9a-f]+\] *(?=\n)"
 )
-
-HINTS = {"0x": r"\[0x(?:(?<=\)\[0x)|(?<=\) \[0x))0*+[0-9a-f]{6}"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from triage_tui.traces.blocks import Block, runs
 
 NAME = "go"
+HINTS = {"(": r"\.go:\d"}
 
 _FRAME = re.compile(
     r"\n(?P<name>[^\s(]{1,300}+(?:\(\*?[^\s()]{1,200}\)\.[^\s(]{1,200}+)?)\([^()]{0,600}\)"
     r"\s++[^\n]{1,400}?\.(?:go|s):\d+[^\n]*"
 )
 _GOROUTINE = re.compile(r"goroutine \d+ [^\n]{0,80}\[|runtime stack:")
-
-HINTS = {"(": r"\.go:\d"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from triage_tui.traces.blocks import Block, Run, runs
 
 NAME = "linux"
+HINTS = {"0x": r"\+0x[0-9a-f]++/0x"}
 
 _ADDRESS = r"(?:\[<?[0-9a-f]{8,16}>?\] +)"
 _FRAME = re.compile(
-    rf"\n(?P<counter>(?:[RE]IP|NIP|pc) ?:? +(?:[0-9a-f]{{4}}:)?|(?:PC|EIP) is at )?(?:</?[A-Z]{{2,4}}> +)*\(?{_ADDRESS}{{0,2}}"
+    rf"\n(?P<counter>(?:[RE]IP|NIP|pc) ?:? +(?:[0-9a-f]{{4}}:)?|(?:PC|EIP) is at )?"
+    rf"(?:</?[A-Z]{{2,4}}> +)*\(?{_ADDRESS}{{0,2}}"
     r"\(?(?:\? [\w.]+|(?::\w+:)?(?P<name>[A-Za-z_][\w.]{0,100}+))"
     r"(?:\+0x[0-9a-f]+/0x[0-9a-f]+| [\w./-]{1,200}:\d+ \[inline\])[^\n]*"
 )
 _NEW_STACK = re.compile(r"Call [Tt]race|[Bb]acktrace:|end trace|(?:Allocated|Freed) by|cut here")
 _LABEL = re.compile(r"BUG|WARNING:|Oops|Kernel panic|INFO: task|general protection|(?:Allocated|Freed) by")
-
-HINTS = {"0x": r"\+0x[0-9a-f]++/0x"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -7,14 +7,13 @@ from triage_tui.traces.blocks import THREAD, Blame, Block, numbered_runs
 from triage_tui.traces.names import native_name
 
 NAME = "lldb"
+HINTS = {"#": r"frame #\d"}
 
 _FRAME = re.compile(
     r"frame #(?P<number>\d{1,6}):\s(?:0x[0-9a-f]+\s?)?(?:[^\n`]{1,100}`(?P<name>[^\n]{1,2000}))?"
 )
 _PLACE = re.compile(r" \+ \d+.*| at \S+:\d+.*| \[(?:opt|inlined|artificial)\]")
 _FAULT = re.compile(r"stop reason = (?:EXC_|signal (?!SIGSTOP)|hit program assert)")
-
-HINTS = {"#": r"frame #\d"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -17,7 +17,7 @@ _SOURCE = re.compile(r"(?:\t|  ).*| (?:\S+:\d+|[^\s(]*/\S+)\s*$")
 _TITLE = re.compile(r"Top \d+ frames|Frame\s+Module\s+Signature")
 
 HINTS = {
-    "0": rf"0(?<!\S0)[ \t]++(?:{_MODULE}|[?@Ø]|[\w-]++[ \t]++\w+?(?:::|_|@|<))",
+    "0": rf"0(?<![^\s>]0)[ \t]++(?:{_MODULE}|[?@Ø]|[\w-]++[ \t]++\w+?(?:::|_|@|<))",
     " frames of": r"Top \d+ frames",
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from triage_tui.traces.blocks import MAX_LABEL, Blame, Block, outermost_first, runs
 
 NAME = "python"
+HINTS = {'"': r'",\sline\s\d'}
 
 _FRAME = re.compile(
     r'File\s"[^"]{1,500}",\sline\s\d+(?P<comma>,?)\sin\s(?P<name><[\w ]{1,60}>|[\w.?]{1,200})'
@@ -15,8 +16,6 @@ _CHAINED = re.compile(r"During handling of the above|was the direct cause of")
 _RAISED = re.compile(r"\n((?:\w+\.)*[A-Z]\w*(?:: [^\n]*)?)(?=\n)")
 _THREAD = re.compile(r"[Tt]hread 0x")
 _SOURCE_LINES = 12
-
-HINTS = {'"': r'",\sline\s\d'}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -7,14 +7,13 @@ from triage_tui.traces.blocks import Block, numbered_runs
 from triage_tui.traces.names import native_name
 
 NAME = "rust"
+HINTS = {"::": r"[01]: +(?:0x[0-9a-f]+ - |<?[\w\[\]]+::|rust_begin)"}
 
 _FRAME = re.compile(
     r"\n(?P<number>\d{1,4}): +(?:0x[0-9a-f]+ - )?"
     r"(?P<name>[\w$.]{1,200}+(?= *\n)|(?:<|[\w\[\]]{1,100}+(?:::|<))[^\n]{1,1000})"
 )
 _LABEL = re.compile(r"panicked at")
-
-HINTS = {"::": r"[01]: +(?:0x[0-9a-f]+ - |<?[\w\[\]]+::|rust_begin)"}
 
 
 def parse(text: str) -> Iterator[Block]:

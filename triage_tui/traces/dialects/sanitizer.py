@@ -7,9 +7,11 @@ from triage_tui.traces.blocks import Block, numbered_runs
 from triage_tui.traces.names import native_name
 
 NAME = "sanitizer"
+HINTS = {"#": r"#\d (?:0x[0-9a-f]++\s|[A-Za-z_][^\n]{0,500}?\+0x)"}
 
 _FRAME = re.compile(
-    r"\n#(?P<number>\d{1,4}) (?:0x[0-9a-f]+\s+(?:in\s)?)?+(?P<name>[^\n]{0,2000}+(?:\n/[^\s]{1,400}+(?=\n))?)"
+    r"\n#(?P<number>\d{1,4}) (?>(?:0x[0-9a-f]+\s+(?:in\s)?)?)"
+    r"(?P<name>[^\n]{0,2000}+(?:\n/[^\s]{1,400}+(?=\n))?)"
 )
 # gdb writes " at " before a file.
 _PLACE = re.compile(
@@ -17,8 +19,6 @@ _PLACE = re.compile(
     r"|\(\S+\+0x[0-9a-f]+\)|\(<unknown module>\))(?: \(BuildId: \w+\))? *$"
 )
 _LABEL = re.compile(r"Sanitizer: |runtime error|(?:by|from) (?:main )?thread|(?:here|from):|created by")
-
-HINTS = {"#": r"#\d (?:0x[0-9a-f]++\s|[A-Za-z_][^\n]{0,500}?\+0x)"}
 
 
 def parse(text: str) -> Iterator[Block]:

@@ -7,11 +7,10 @@ from triage_tui.traces.blocks import Block, runs
 from triage_tui.traces.names import native_name
 
 NAME = "valgrind"
+HINTS = {"0x": r"by 0x"}
 
 _FRAME = re.compile(r"\n(?:at|by) 0x[0-9A-F]+: (?P<name>[^\n]{1,2000})")
 _LABEL = re.compile(r"\n\w")
-
-HINTS = {"0x": r"by 0x"}
 
 
 def parse(text: str) -> Iterator[Block]:
