@@ -76,6 +76,13 @@ def test_characteristics_by_hand(mirror):
     assert found["identification_delay"].cliffs_delta == 1
 
 
+def test_without_any_duplicate_the_ratio_is_not_given_as_zero(mirror):
+    store(mirror, [record(1, "January"), record(130, "May")])
+    ratio = compare_characteristics(mirror, MARCH_AND_APRIL)["duplicate_ratio"]
+    assert ratio.before.median is None
+    assert "resolved as a duplicate" in ratio.missing
+
+
 def test_what_the_source_lacks_is_named_while_the_rest_runs(mirror):
     store(mirror, [record(1, "Crash", "abcd"), *(record(n, "Crash", "abcd", dupe_of=1) for n in (2, 130))])
     outcome = triage("report", "jit", "--activated", "2024-03-01", "--buffer-months", 2, "--format", "json")

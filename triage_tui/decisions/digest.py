@@ -21,6 +21,8 @@ from triage_tui.ranking.rankers import DEFAULT_RANKER
 # A report can reach the mirror later than newer ones do, so every digest looks back this far for unseen ones.
 _LOOK_BACK = 14 * times.DAY
 _WAITING = "is:open -is:decided,snoozed"
+# Some exports give only the last change.
+_FILED = "coalesce(created, changed)"
 _MOST_CANDIDATES = 3
 _WITHHELD = "(private)"
 
@@ -74,10 +76,12 @@ def new_reports(mirror: Mirror, since: int | None = None) -> tuple[list[int], Bo
     """Those filed since a time, or else those that no digest has covered; and the bookmark after them."""
     if not mirror.revision:
         raise TriageError("The mirror is empty. Fill it with `triage sync URL` or `triage import FILE`.")
-    newest = mirror.value("SELECT max(created) FROM reports WHERE created <= ?", [times.now() + times.DAY])
-    horizon = (newest or 0) - _LOOK_BACK
+    newest = mirror.value(f"SELECT max({_FILED}) FROM reports WHERE {_FILED} <= ?", [times.now() + times.DAY])
+    if newest is None:
+        raise TriageError("No report has a date, so none can be called new. Import an export that has dates.")
+    horizon = newest - _LOOK_BACK
     last = convert(mirror.meta("digest", {"since": horizon}), Bookmark) if since is None else Bookmark(since)
-    filed = dict(mirror.rows("SELECT id, created FROM reports WHERE created >= ?", [last.since]))
+    filed = dict(mirror.rows(f"SELECT id, {_FILED} FROM reports WHERE {_FILED} >= ?", [last.since]))
     start = max(last.since, horizon)
     return sorted(filed.keys() - last.seen), Bookmark(start, [key for key in filed if filed[key] >= start])
 

@@ -16,7 +16,7 @@ from triage_tui.times import DAY
 
 # Each characteristic, with what one value of it needs.
 _NEEDS = {
-    "duplicate_ratio": "dated report",
+    "duplicate_ratio": "dated report resolved as a duplicate",
     "identification_delay": "duplicate with a resolution time",
     "comments": "duplicate with a resolution time and mirrored comments",
     "textual_similarity": "duplicate that has a description and an earlier master with one",
@@ -31,9 +31,10 @@ def compare_characteristics(
 ) -> dict[str, Comparison]:
     values: dict[str, dict[str, list[float]]] = {name: {side: [] for side in SIDES} for name in _NEEDS}
     filed = mirror.rows("SELECT id, created, resolution = ? FROM reports ORDER BY id", [DUPLICATE])
-    values["duplicate_ratio"] = _monthly_ratios(filed, sides)
-
     duplicates = [(key, side) for key, created, marked in filed if marked and (side := sides.of(created))]
+    # A mirror without a single duplicate more likely lacks the resolutions than the duplicates.
+    if duplicates:
+        values["duplicate_ratio"] = _monthly_ratios(filed, sides)
     masters = {member: group.members[0] for group in all_groups(mirror) for member in group.members[1:]}
     # Some exports hold descriptions alone, and their duplicates were not therefore undiscussed.
     has_replies = bool(mirror.value("SELECT 1 FROM comments WHERE count > 0 LIMIT 1"))
