@@ -71,7 +71,7 @@ def test_concurrency_is_bounded(server, mirror, small_batches):
     server.tracker.populate(120)
     server.latency = 0.01
     synced(mirror, server)
-    assert 1 < server.most_at_once <= 4
+    assert 1 < server.most_at_once <= 6
 
 
 def test_a_page_cap_loses_nothing(server, mirror):

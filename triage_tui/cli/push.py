@@ -101,7 +101,8 @@ def sent(context: typer.Context, json: Json = False, home: Home = None) -> None:
             trail = {"stage": decision.stage, "sent": when, "tag": decision.tag, "receipt": decision.receipt}
             print_json(export.as_row(entry) | trail)
         else:
-            print(one_line(f"{when} {decision.stage} {entry.name}: {entry.effect}"))
+            remark = " (someone had done it already)" if decision.receipt.get("already") else ""
+            print(one_line(f"{when} {decision.stage} {entry.name}: {entry.effect}{remark}"))
     if not entries:
         say("No decision has been sent.")
 
@@ -151,10 +152,10 @@ def _confirmed(mirror: "Mirror", entries: list["Outgoing"], dry_run: bool, yes: 
         _show(entry)
     if dry_run:
         return False
-    from triage_tui.tracker.push import require_key
+    from triage_tui.tracker.connection import require_key
 
     require_key()
-    ready = sum(not entry.obstacle for entry in entries)
+    ready = sum(entry.is_ready for entry in entries)
     question = f"Send {ready} decision{'s' * (ready != 1)} to {mirror.meta('bugzilla_url')}?"
     if ready and not yes and not _ask(question):
         raise TriageError("Nothing was sent. Confirm at the prompt, or add --yes.")
@@ -183,7 +184,7 @@ def _send(mirror: "Mirror", entries: list["Outgoing"], link_private: bool, *, ma
         entry.decision.tag
         for entry in entries
         if entry.exposure
-        and not entry.obstacle
+        and entry.is_ready
         and (link_private or (may_ask and _ask(f"{entry.exposure} Send it?")))
     ]
     results = []
@@ -203,7 +204,7 @@ def _export(mirror: "Mirror", as_json: bool, output: Path | None, again: bool, d
     from triage_tui.tracker import export, outbox
 
     entries = outbox.waiting(mirror, exported_too=again)
-    ready = [entry for entry in entries if not entry.obstacle]
+    ready = [entry for entry in entries if entry.is_ready]
     text = export.render(ready, as_json)
     if output and ready and not dry_run:
         export.write(output, text)

@@ -6,6 +6,7 @@ killed run stored is no longer stale.
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import Any
 
 from triage_tui.mirror.database import Mirror, json_ids
@@ -62,21 +63,21 @@ class CatchUp:
     def _batches(self, filters: dict[str, Any], watermark: int | None) -> Iterator[list[int]]:
         scope, size = self.state.scope, self.client.site.batch_size
         waiting: list[int] = []
-        newest = found = longest_page = 0
-        for page in list_bugs(self.client, scope.search_filters() | filters):
+        newest = found = 0
+        pages = list_bugs(self.client, scope.search_filters() | filters)
+        for page, next_page in pairwise(chain(pages, [[]])):
             wanted = [bug for bug in page if scope.holds(bug)]
             self.listed.update(bug.id for bug in wanted)
             stale = stale_ids(self.mirror, wanted, self.state.refetch_below, watermark)
             waiting += stale
             found += len(stale)
-            # The server gives no total. After a full page, expect the older ids to be as dense.
-            newest, longest_page = max(newest, page[0].id), max(longest_page, len(page))
-            more_follow = len(page) == longest_page and len(page) % 10 == 0 and not (filters or scope.since)
-            self._expected = found * newest // (newest - page[-1].id + 1) if more_follow else found
+            newest = max(newest, page[0].id)
+            # The server gives no total, so expect the older ids to be as dense as those seen.
+            reaches_back = next_page and not filters and not scope.since
+            self._expected = found * newest // (newest - page[-1].id + 1) if reaches_back else found
             while len(waiting) >= size:
                 yield waiting[:size]
                 del waiting[:size]
-        self._expected = found
         if waiting:
             yield waiting
 

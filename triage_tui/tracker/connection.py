@@ -25,6 +25,11 @@ def api_key() -> str:
     return os.environ.get("BUGZILLA_API_KEY", "").strip()
 
 
+def require_key() -> None:
+    if not api_key():
+        raise TriageError("Sending needs an API key. Set $BUGZILLA_API_KEY; the decisions stay staged.")
+
+
 def stored_server(mirror: Mirror) -> Server | None:
     """None for a mirror made from files."""
     stored = mirror.meta("server")

@@ -74,6 +74,11 @@ class Outgoing(Struct):
         return f"This links private {private} with public {public}, whose readers will see the link."
 
     @property
+    def is_ready(self) -> bool:
+        """An attempt that may have arrived is always followed up."""
+        return not self.obstacle or self.decision.stage is Stage.SENDING
+
+    @property
     def warnings(self) -> list[str]:
         is_unsure = self.decision.stage is Stage.SENDING
         doubt = "An earlier attempt may have arrived. That is checked first." if is_unsure else ""
@@ -115,19 +120,19 @@ def review(mirror: Mirror, decisions: list[Decision], among: Collection[int] | N
     return entries
 
 
-def edit_comment(mirror: Mirror, decision_id: int, comment: str) -> None:
+def edit_comment(mirror: Mirror, decision_id: int | None, comment: str) -> None:
     with mirror.transaction():
         decision = _unsent(mirror, decision_id)
         decision.comment = comment.strip()
         update_decision(mirror, decision)
 
 
-def withdraw(mirror: Mirror, decision_id: int) -> None:
+def withdraw(mirror: Mirror, decision_id: int | None) -> None:
     with mirror.transaction():
         update_decision(mirror, msgspec.structs.replace(_unsent(mirror, decision_id), stage=Stage.UNDONE))
 
 
-def restage(mirror: Mirror, decision_id: int) -> None:
+def restage(mirror: Mirror, decision_id: int | None) -> None:
     """The user has read the conflict and stands by the decision, with the new master if there is one."""
     with mirror.transaction():
         decision = _unsent(mirror, decision_id)
@@ -152,7 +157,7 @@ def unsent_on(mirror: Mirror, typed: str, *, in_conflict: bool = False) -> list[
     return found
 
 
-def _unsent(mirror: Mirror, decision_id: int) -> Decision:
+def _unsent(mirror: Mirror, decision_id: int | None) -> Decision:
     found = load_decisions(mirror, "id = ? AND stage IN ('staged', 'conflict')", [decision_id])
     if not found:
         raise TriageError("That decision has been sent or undone, or is on its way, so it cannot be changed.")

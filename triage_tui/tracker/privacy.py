@@ -15,15 +15,18 @@ _WORD = re.compile(r"\w+(?:(?:::|[.@])\w+)*")
 _IDENTIFIER = re.compile(r"(?=.{10})(?=.*[^\W\d_]).*[\d_:@]")
 
 _PRIVATE_REPORTS = "(SELECT id FROM reports WHERE is_private)"
+# Each part can use a partial index, so a mirror with nothing private costs nothing.
 _PRIVATE_TEXTS = f"""
-SELECT id, summary, 1 FROM reports WHERE is_private AND {{id}}
-UNION ALL SELECT id, whiteboard, 0 FROM reports WHERE is_private AND {{id}}
-UNION ALL SELECT reports.id, value, 0 FROM reports, json_each(custom)
-    WHERE is_private AND reports.{{id}} AND json_each.type = 'text'
-UNION ALL SELECT report_id, text, 0 FROM comments
-    WHERE report_{{id}} AND (is_private OR report_id IN {_PRIVATE_REPORTS})
-UNION ALL SELECT report_id, text, 0 FROM attachments
-    WHERE report_{{id}} AND (is_private OR report_id IN {_PRIVATE_REPORTS})
+SELECT * FROM (
+    SELECT id AS source, summary, 1 FROM reports WHERE is_private
+    UNION ALL SELECT id, whiteboard, 0 FROM reports WHERE is_private
+    UNION ALL SELECT reports.id, value, 0 FROM reports, json_each(custom)
+        WHERE is_private AND json_each.type = 'text'
+    UNION ALL SELECT report_id, text, 0 FROM comments WHERE is_private
+    UNION ALL SELECT report_id, text, 0 FROM comments WHERE report_id IN {_PRIVATE_REPORTS}
+    UNION ALL SELECT report_id, text, 0 FROM attachments WHERE is_private
+    UNION ALL SELECT report_id, text, 0 FROM attachments WHERE report_id IN {_PRIVATE_REPORTS}
+) WHERE :all OR source IN (SELECT value FROM json_each(:ids))
 """
 _PUBLIC_TEXTS_LIKE = f"""
 SELECT summary || ' ' || whiteboard || ' ' || custom || ' ' || creator || ' ' || product || ' ' || component
@@ -49,10 +52,8 @@ def quoted_secrets(
     wanted = set().union(*phrases.values())
     sources: dict[Phrase, int] = {}
     if wanted:
-        sql = _PRIVATE_TEXTS.format(
-            id="id > 0" if among is None else "id IN (SELECT value FROM json_each(:ids))"
-        )
-        for report_id, text, is_title in mirror.db.conn.execute(sql, {"ids": json_ids(among or ())}):
+        parameters = {"all": among is None, "ids": json_ids(among or ())}
+        for report_id, text, is_title in mirror.db.conn.execute(_PRIVATE_TEXTS, parameters):
             sources |= dict.fromkeys(wanted.intersection(_telling_phrases(text, is_title)), report_id)
     found = {}
     for text, own in phrases.items():

@@ -28,7 +28,7 @@ from triage_tui.sources.bugzilla.replies import (
 )
 from triage_tui.sources.bugzilla.search import Bug
 from triage_tui.tracker.conflicts import Conflict, already_holds, check_master, check_unchanged, overwritten
-from triage_tui.tracker.connection import api_key, connect, exclusive
+from triage_tui.tracker.connection import connect, exclusive, require_key
 from triage_tui.tracker.download import copy_reports, leaving_no_old_text
 from triage_tui.tracker.outbox import Outgoing, review, tag_of
 
@@ -60,11 +60,6 @@ def settle_seconds() -> float:
         return float(os.environ.get("TRIAGE_SETTLE_SECONDS", 30))
     except ValueError:
         raise TriageError("$TRIAGE_SETTLE_SECONDS must be a number of seconds.") from None
-
-
-def require_key() -> None:
-    if not api_key():
-        raise TriageError("Sending needs an API key. Set $BUGZILLA_API_KEY; the decisions stay staged.")
 
 
 def push(
@@ -116,14 +111,14 @@ class _Delivery:
                 self._await_earlier_write() if self.decision.stage is Stage.SENDING else self._read()
             )
             if (posted := self._posted(bug, report)) is not None:
-                return self._finish(Fate.SENT, self.decision.receipt | {"changed": posted})
+                return self._finish(Fate.SENT, {"changed": posted} | self.decision.receipt)
             if failures and (len(failures) == _ATTEMPTS or isinstance(failures[-1], TooSlow)):
                 raise TriageError(
                     f"{failures[-1]} The decision on {report.id} does not seem to have arrived."
                     " Push again later: it will check first, and never post twice."
                 )
             if self._is_needless(bug):
-                return self._finish(Fate.ALREADY, {})
+                return self._finish(Fate.ALREADY, {"already": True})
             self._check(report)
             try:
                 return self._write(bug)
@@ -211,9 +206,10 @@ class _Delivery:
                 "changes": written["changes"],
                 "overwrote": overwritten(bug, written["changes"]),
             }
-        result = self._finish(Fate.SENT, receipt)
+        # Still SENDING until the mirror shows the result, so that the next push completes a killed one.
+        self._move(Stage.SENDING, receipt)
         copy_reports(self.mirror, self.client, self.ids)
-        return result
+        return self._finish(Fate.SENT, receipt)
 
     def _finish(self, fate: Fate, receipt: dict[str, Any]) -> Result:
         with self.mirror.transaction():

@@ -71,7 +71,7 @@ def _former_values(mirror: Mirror, report: Report, sent: Decision) -> dict[str, 
                 f"The {field} of {report.id} has been changed again since, so it is left alone."
             )
         if isinstance(value, dict):
-            added = [item for item in value.get("add", value.get("set", ())) if item not in before[field]]
+            added = [item for item in value.get("add") or value.get("set") or () if item not in before[field]]
             dropped = [item for item in before[field] if item in value.get("remove", ()) or "set" in value]
             changes[field] = {"add": dropped, "remove": added}
         else:

@@ -11,6 +11,7 @@ from triage_tui import times
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
 from triage_tui.progress import Progress, silent
+from triage_tui.ranking.upkeep import refresh
 from triage_tui.sources.bugzilla import metadata, sites
 from triage_tui.sources.bugzilla.client import Client
 from triage_tui.tracker.catch_up import CatchUp
@@ -71,8 +72,6 @@ def sync(
     progress: Progress = silent,
 ) -> Outcome:
     """Safe to kill at any point: each batch is stored whole, and the watermark moves last."""
-    from triage_tui.ranking.upkeep import refresh
-
     with exclusive(mirror, "sync"):
         server = find_server(mirror, url, moved=options.moved)
         rest = mirror.meta("synced", 0) + sites.poll_interval(server.url) - times.now()

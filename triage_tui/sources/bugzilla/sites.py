@@ -26,7 +26,8 @@ class Site(Struct, frozen=True):
 
     logins: tuple[Login, ...] = (Login.HEADER, Login.PARAMETER)
     batch_size: int = 500
-    concurrency: int = 4
+    # As many connections as a browser opens.
+    concurrency: int = 6
     spacing: float = 0
     block_seconds: int = 0
     # Under a day, so that a sync each morning always reconciles.
