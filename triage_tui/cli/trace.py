@@ -1,3 +1,7 @@
+"""`triage trace`: the stack traces found in a text."""
+
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,9 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def trace(
-    file: Annotated[
-        typer.FileBinaryRead, typer.Argument(help="A text or log, which may be compressed. - is stdin.")
-    ],
+    file: Annotated[Path, typer.Argument(help="A text or log, which may be compressed. - is stdin.")],
     as_json: Json = False,
     home: Home = None,
 ) -> None:
@@ -23,7 +25,8 @@ def trace(
     from triage_tui.traces.attachments import read_text
     from triage_tui.traces.extract import find_traces
 
-    traces = find_traces(read_text(file))
+    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
+        traces = find_traces(read_text(stream))
     if as_json:
         print_json({"traces": traces})
         return

@@ -87,7 +87,9 @@ def numbered_runs(frame: re.Pattern[str], text: str, repeats: bool = False) -> I
     run, end, last = None, 0, 0
     for match in frame.finditer(text):
         number = int(match["number"])
-        if run is None or number < last or (number == last and not (repeats and match.start() == end)):
+        goes_back = number < last or (number == last and not (repeats and match.start() == end))
+        # A crash handler may hide a thread's first frames.
+        if run is None or goes_back or (number > last + 1 and THREAD.search(text, end, match.start())):
             if run:
                 yield run
             run = Run(_heading(text, end, match.start()), [])

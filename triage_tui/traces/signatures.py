@@ -12,16 +12,16 @@ _MAX_FIELD = 20_000
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)+)"')
 _CODE = re.compile(r"::|[(<]")
 # Socorro's words for a crash of which it knows nothing.
-_EMPTY = re.compile(r"EMPTY: |-*$")
+_EMPTY = re.compile(r"EMPTY: |\W*$")
 
 
-def signatures_in(text: str) -> list[str]:
+def _bracketed(text: str) -> list[str]:
     """Mozilla's `[@ one] [@ two]`, whose entries may hold brackets themselves."""
-    entries = (entry.partition("\n")[0] for entry in text[:_MAX_FIELD].split("[@")[1:])
+    entries = (entry.partition("\n")[0] for entry in text.split("[@")[1:])
     return [_up_to_closing_bracket(entry).strip() for entry in entries]
 
 
-def signature_trace(signature: str) -> Trace:
+def _trace(signature: str) -> Trace:
     """Parts that name no function, such as "OOM" or "libxul.so@0x1c3f0", stay as they are."""
     parts = (part.strip() for part in signature.split(" | "))
     frames = ((native_name(part) or part) if _CODE.search(part) else part for part in parts if part)
@@ -39,7 +39,7 @@ def signature_crashes(report: Report) -> list[Crash]:
             when = _first_seen(report, field, signature)
             appeared[signature] = min(when, appeared.get(signature, when))
     return [
-        Crash((signature_trace(signature),), SIGNATURE, when)
+        Crash((_trace(signature),), SIGNATURE, when)
         for signature, when in appeared.items()
         if not _EMPTY.match(signature)
     ]
@@ -49,7 +49,7 @@ def _entries(value: object) -> list[str]:
     """LibreOffice writes `["one", "two"]`, and people also paste a signature bare."""
     text = ("\n".join(map(str, value)) if isinstance(value, list) else str(value))[:_MAX_FIELD].strip()
     if "[@" in text:
-        return signatures_in(text)
+        return _bracketed(text)
     return _QUOTED.findall(text) if text.startswith('["') else [line.strip() for line in text.splitlines()]
 
 
@@ -64,6 +64,6 @@ def _up_to_closing_bracket(entry: str) -> str:
 
 def _first_seen(report: Report, field: str, signature: str) -> int:
     changes = sorted((change for change in report.history if change.field == field), key=lambda c: c.when)
-    if not changes or signature in changes[0].removed:
+    if not changes or signature in _entries(changes[0].removed):
         return report.created or 0
-    return next((change.when for change in changes if signature in change.added), changes[-1].when)
+    return next((change.when for change in changes if signature in _entries(change.added)), changes[-1].when)

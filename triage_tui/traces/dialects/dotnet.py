@@ -15,6 +15,7 @@ _TRANSLATED = "bei|à|en|em|in|w|v|a|bij|vid|ved|kohteessa|konum:|в|在|於|場
 HINTS = {
     "(": r"at(?<!\wat)\s++(?:\(wrapper|[A-Za-z<][^\s(]{2,1000}+(?:(?<=,)|\s?\((?![\w$]++\.java|Native )))",
     "Exception": rf"\n[ \t>]*+(?:{_TRANSLATED}) [A-Z]\w*+\.",
+    "System.": r"System\.[\w.]{0,80}Exception",
 }
 
 _OTHER_LOCATION = rf"{LOCATION}|native\)|<anonymous>|eval\sat|index\s\d|\w++://|[^\s()]{{0,300}}?:\d"

@@ -20,7 +20,7 @@ _CALL = re.compile(r"\s\((?:\)|\w+=)")
 _PLACE = re.compile(r" (?:at|from) \S.*| \+ ?\d+.*")
 _HANDLER = "<signal handler called>"
 _RECEIVED = re.compile(r'\nThread (\d+)(?: "[^"\n]*")? received signal|\[Current thread is (\d+)')
-_SWITCHED = re.compile(r"received signal[^\n]*\n+\[Switching to (Thread \w+|LWP \d+)")
+_SWITCHED = re.compile(r"received signal[^\n]{0,100}+\n{1,3}\[Switching to (Thread \w+|LWP \d+)")
 
 
 def parse(text: str) -> Iterator[Block]:
