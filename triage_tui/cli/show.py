@@ -33,15 +33,15 @@ def show(
 
     Example: triage show 812 HDFS-123
     """
-    from triage_tui.mirror.names import find_id
     from triage_tui.mirror.reports import load_report
     from triage_tui.sources.dump import to_bug
+    from triage_tui.tracker.fetch import find_or_fetch
 
     shown = 0
     with open_mirror(context, home) as mirror:
         for typed in ids:
             try:
-                report = load_report(mirror, find_id(mirror, typed))
+                report = load_report(mirror, find_or_fetch(mirror, typed))
             except UnknownReport as unknown:
                 say(f"triage: {unknown}")
                 continue

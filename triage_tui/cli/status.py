@@ -35,9 +35,7 @@ def status(context: typer.Context, as_json: Json = False, home: Home = None) -> 
     for label, value in _rows(found):
         print(f"{label:<11} {one_line(value)}")
     if not found.reports:
-        say(
-            "The mirror is empty. Fill it with `triage import FILE` or `triage sync URL`, or try `triage demo`."
-        )
+        say("The mirror is empty. Fill it with `triage import FILE` or `triage sync URL`.")
 
 
 def _rows(found: "Status") -> Iterator[tuple[str, str]]:
@@ -48,10 +46,8 @@ def _rows(found: "Status") -> Iterator[tuple[str, str]]:
     if found.oldest:
         undated = f" ({found.undated:,} without a date)" if found.undated else ""
         yield "Filed", f"{times.to_date(found.oldest)} to {times.to_date(found.newest)}{undated}"
-    yield (
-        "Duplicates",
-        f"{found.duplicates:,} ({found.linked:,} name a master, {found.with_master:,} of them a mirrored one)",
-    )
+    links = f" ({found.linked:,} with a master id, {found.with_master:,} with the master in the mirror)"
+    yield "Duplicates", f"{found.duplicates:,}{links if found.duplicates else ''}"
     conflicts = f", {found.conflicts:,} in conflict" if found.conflicts else ""
     yield "Decisions", f"{found.decisions:,} ({found.staged:,} staged{conflicts})"
     yield "Synced", _ago(found.synced)

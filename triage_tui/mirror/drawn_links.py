@@ -57,7 +57,7 @@ def _touching(mirror: Mirror, ids: Iterable[int]) -> list[_Link]:
     return [_Link(*row) for row in mirror.rows(_TOUCHING, [json_ids(ids)])]
 
 
-def _settle(mirror: Mirror, ids: set[int], withdrawn: set[tuple[int, ...]]) -> None:
+def _settle(mirror: Mirror, ids: set[int], withdrawn: set[tuple[int, int]]) -> None:
     links_at: dict[int, list[_Link]] = {}
     for link in _touching(mirror, ids):
         links_at.setdefault(link.source, []).append(link)

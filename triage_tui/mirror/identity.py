@@ -90,6 +90,14 @@ def origins(mirror: Mirror) -> dict[str, list[str]]:
     return mirror.meta("origins", {})
 
 
+def mixture(mirror: Mirror) -> list[str]:
+    """The trackers or sites that imports came from, if there are several."""
+    known = origins(mirror)
+    trackers = sorted(filter(None, known))
+    sites = sorted({site for sites in known.values() for site in sites if site})
+    return trackers if len(trackers) > 1 else sites if len(sites) > 1 else []
+
+
 def add_origin(mirror: Mirror, tracker: str, site: str) -> None:
     known = origins(mirror)
     sites = known.setdefault(tracker, [])
@@ -129,7 +137,7 @@ def compare(mirror: Mirror, stored: Report, record: Record) -> Likeness:
         is_unlike = has_other_product and _differ(description, old_description)
         return Likeness.DOUBTFUL if is_unlike else Likeness.SAME
     has_same_key = bool(stored.alias) and record.get("alias", "").upper() == stored.alias.upper()
-    if has_same_key or _share_words(summary, stored.summary):
+    if has_same_key or (_share_words(summary, stored.summary) and not has_other_product):
         return Likeness.SAME
     return Likeness.OTHER if has_other_product or gap is not None else Likeness.DOUBTFUL
 

@@ -60,7 +60,8 @@ def _renumber(mirror: Mirror, old: int, new: int) -> None:
     execute = mirror.db.conn.executemany
     execute("UPDATE reports SET dupe_of = ? WHERE id = ?", [(new, report_id) for (report_id,) in duplicates])
     execute(
-        "UPDATE OR REPLACE drawn_links SET stated_by = :new WHERE stated_by = :old AND (source_id = :old OR target_id = :old)",
+        "UPDATE OR REPLACE drawn_links SET stated_by = :new"
+        " WHERE stated_by = :old AND (source_id = :old OR target_id = :old)",
         [{"old": old, "new": new}],
     )
     for table, column in (name.split(".") for name in _ID_COLUMNS):

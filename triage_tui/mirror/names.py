@@ -55,7 +55,8 @@ def parse_name(typed: str) -> int | str:
 def find_id(mirror: Mirror, typed: str) -> int:
     name = parse_name(typed)
     found: int | None = mirror.value(
-        "SELECT id FROM reports WHERE id = ? UNION ALL SELECT id FROM reports WHERE alias = ? AND alias != ''",
+        "SELECT id FROM reports WHERE id = ?"
+        " UNION ALL SELECT id FROM reports WHERE alias = ? AND alias != ''",
         [name if isinstance(name, int) else None, clean(str(name))],
     )
     if found is None:

@@ -1,5 +1,6 @@
 """Bugs as Bugzilla's REST API gives them, with or without their comments and history."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -41,7 +42,10 @@ FIELD_NAMES = TEXT_KEYS | {
     "reporter": "creator",
     "flagtypes.name": "flags",
 }
-_SPELLINGS = {"resolution": resolution_of, "milestone": lambda text: milestone_of(clean(text))}
+_SPELLINGS: dict[str, Callable[[str], str]] = {
+    "resolution": resolution_of,
+    "milestone": lambda text: milestone_of(clean(text)),
+}
 
 _Count = Annotated[int, Meta(ge=0, le=MAX_ID)]
 _Time = str | float | None

@@ -31,16 +31,17 @@ _USUAL_NAMES = {
     "status": "status, bug status, state",
     "status_category": "status category",
     "resolution": "resolution, state reason, close reason",
-    "dupe_of": "dupe of, duplicate of, dup of, dup id, dupe id, duplicate id, duplicated issue, master id, master",
+    "dupe_of": "dupe of, duplicate of, dup of, dup id, dupe id, duplicate id, duplicated issue,"
+    " master id, master",
     "creator": "reporter, creator, author, created by, reported by, submitter, opened by, author username",
     "assignee": "assignee, assigned to, assignees, owner",
     "created": "created, opendate, opened, creation time, creation ts, creation date, created at, created on,"
     " created date, created time, date created, created at utc, opened at, date opened, reported, date"
     " reported, submitted, date submitted, filed, date",
-    "changed": "updated, changeddate, changed, last change time, delta ts, updated at, updated on, updated date,"
-    " updated at utc, last updated, last modified, modified, date modified, changetime",
-    "resolved": "resolved, cf last resolved, last resolved, resolved at, resolved date, resolved time, resolution"
-    " date, closed at, closed on, closed date, closed at utc, date closed",
+    "changed": "updated, changeddate, changed, last change time, delta ts, updated at, updated on,"
+    " updated date, updated at utc, last updated, last modified, modified, date modified",
+    "resolved": "resolved, cf last resolved, last resolved, resolved at, resolved date, resolved time,"
+    " resolution date, closed at, closed on, closed date, closed at utc, date closed",
     "keywords": "keywords, labels, label, tags",
     "flags": "flagtypes name, flags",
     "whiteboard": "status whiteboard, whiteboard",
@@ -54,7 +55,7 @@ OUTWARD, INWARD, CUSTOM = "outward", "inward", "custom:"
 _LINK = re.compile(r"(outward|inward) (?:issue|work item) link \((.*)\)", re.IGNORECASE)
 _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)", re.IGNORECASE)
 _CUSTOM_NAMES = {
-    "environment": "Environment",
+    "environment": "environment",
     "crashsignature": "cf_crash_signature",
     "cfcrashsignature": "cf_crash_signature",
 }
@@ -149,7 +150,7 @@ def _other_field(header: str, bare: str) -> str:
     if link := _LINK.fullmatch(header):
         return link[1].lower() if is_duplicate_link(link[2]) else ""
     if custom := _CUSTOM_FIELD.fullmatch(header):
-        return CUSTOM + custom[1]
+        return CUSTOM + custom[1].lower()
     if bare in _CUSTOM_NAMES:
         return CUSTOM + _CUSTOM_NAMES[bare]
     return CUSTOM + header.lower() if header.lower().startswith("cf_") else ""

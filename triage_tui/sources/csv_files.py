@@ -84,10 +84,8 @@ def read_csv(source: Source, given: Mapping[str, str], notes: list[str]) -> Iter
         if columns.repeats_header(row):
             columns = Columns(row, given)
         elif any(map(str.strip, row[columns.width :])):
-            yield Refused(
-                lines.first,
-                f"the row has {len(row)} cells and the header {columns.width}; quote cells that hold {header.separator!r}",
-            )
+            advice = f"quote any cell that holds {header.separator!r}"
+            yield Refused(lines.first, f"the row has {len(row)} cells, not {columns.width}; {advice}")
         elif len(row) < columns.named_width and (is_recovering or not lines.row[-1].endswith(("\n", "\r"))):
             yield Refused(lines.first, f"the row is cut short, with {len(row)} of {columns.width} cells")
         else:

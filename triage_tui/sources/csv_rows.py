@@ -1,6 +1,7 @@
 """A row of any tracker's table, once its cells are sorted by field."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from triage_tui.model import DUPLICATE, Comment, Record
@@ -61,14 +62,12 @@ def _header(cells: _Cells, dates: Dates) -> Record:
 
 
 def _own_name(cells: _Cells) -> Name:
-    keys, ids = cells.get("key", [])[:1], cells.get("id", [])[:1]
-    try:
-        return name_from(*keys, *ids)
-    except BadRecord:
-        if not (keys and ids):
-            raise
-        # A spreadsheet may have turned the number into 1.23E+07.
-        return name_from(*keys)
+    """Of a key and a number, one is enough: a spreadsheet may have turned the other into 1.23E+07."""
+    spellings = [*cells.get("key", [])[:1], *cells.get("id", [])[:1]]
+    for some in (spellings, spellings[:1]):
+        with suppress(BadRecord):
+            return name_from(*some)
+    return name_from(*spellings[-1:])
 
 
 def _names(cells: _Cells, field: str) -> list[Name] | None:
@@ -81,10 +80,8 @@ def _names(cells: _Cells, field: str) -> list[Name] | None:
 def _comment(count: int, cell: str, dates: Dates) -> Comment:
     """Jira writes "date;author;text"."""
     if parts := _JIRA_COMMENT.fullmatch(cell):
-        try:
+        with suppress(BadRecord):
             return Comment(count, parts[3], parts[2], dates.read(parts[1]))
-        except BadRecord:
-            pass
     return Comment(count, cell)
 
 

@@ -24,8 +24,22 @@ _OTHER_MONTHS = (
     "dez déc dic",
 )
 _ZONE_HOURS = {
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-    "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
 }
 # dateutil follows POSIX, where GMT+2 lies west of Greenwich.
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-])")
@@ -33,7 +47,7 @@ _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-])")
 
 class _Words(parser.parserinfo):
     MONTHS = [  # noqa: RUF012
-        (*english, *others.split())
+        (*english, *others.split())  # type: ignore[misc]
         for english, others in zip(parser.parserinfo.MONTHS, _OTHER_MONTHS, strict=True)
     ]
 

@@ -27,13 +27,14 @@ _PULL_REQUEST_KEYS = ("pull_request", "head", "headRefName", "baseRefName", "isD
 _ADDRESS = re.compile(
     r"(https?://)(?:api\.)?([^/]+)/(?:api/v3/)?(?:repos/)?([^/]+/[^/]+)/(issues|pull)/([0-9]{1,15})"
 )
-_TARGET = r"dup(?:licate|e)? of:? (?:issue )?(?:(?P<repository>[\w.-]+/[\w.-]+)?#|https?://[^/\s]+/(?P<path>\S+?)/issues/)"
-_MENTION = rf"{_TARGET}(?P<number>[0-9]{{1,15}})\b(?![^\n.]{{0,80}}\?)"
-# A sentence that says so, not one that asks, doubts, denies or quotes it.
-_STATED = re.compile(
-    rf"(?:^|[.!,] )(?:(?:clos(?:ing|ed)(?: this)?(?: issue)? as|marking as|this(?: issue)? is|it's) (?:an? )?)?{_MENTION}",
-    re.IGNORECASE | re.MULTILINE,
+_MENTION = (
+    r"dup(?:licate|e)? of:? (?:issue )?"
+    r"(?:(?P<repository>[\w.-]+/[\w.-]+)?#|https?://[^/\s]+/(?P<path>[\w.-]+/[\w.-]+)/issues/)"
+    r"(?P<number>[0-9]{1,15})\b(?![^\n.]{0,80}\?)"
 )
+# A sentence that says so, not one that asks, doubts, denies or quotes it.
+_LEAD_IN = r"(?:clos(?:ing|ed)(?: this)?(?: issue)? as|marking as|this(?: issue)? is|it's) (?:an? )?"
+_STATED = re.compile(rf"(?:^|[.!,] )(?:{_LEAD_IN})?{_MENTION}", re.IGNORECASE | re.MULTILINE)
 _MENTIONED = re.compile(rf"(?<!not )(?<!not a )\b{_MENTION}", re.IGNORECASE)
 _QUOTED = re.compile(r"^>.*|```.*?```", re.MULTILINE)
 

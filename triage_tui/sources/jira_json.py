@@ -96,12 +96,14 @@ class _Issue(Struct, gc=False):
     key: str = ""
     id: int | str = ""
     self: str = ""
+    names: dict[str, str] = {}
     changelog: _Changelog | None = None
 
 
 def to_entry(value: dict[str, Any], dates: Dates) -> Entry:
     issue, fields = checked(value, _Issue), value["fields"]
     record = named(_header(fields, dates), name_from(issue.key, str(issue.id)))
+    record["custom"] = _custom_fields(fields, issue.names)
     site, is_address, _ = issue.self.partition("/rest/")
     if is_address and issue.key:
         record["url"] = clean(f"{site}/browse/{issue.key}")
@@ -125,8 +127,6 @@ def _header(fields: dict[str, Any], dates: Dates) -> Record:
         if key in fields:
             record[field] = _text(fields[key]).strip() or record.get(field, "")
     record |= {field: dates.read(fields[key]) for key, field in _TIMES.items() if key in fields}
-    if "environment" in fields:
-        record["custom"] = {"Environment": _text(fields["environment"]).strip() or None}
     if "security" in fields:
         record["is_private"] = bool(fields["security"])
     status = fields.get("status")
@@ -137,6 +137,15 @@ def _header(fields: dict[str, Any], dates: Dates) -> Record:
         _text(fields["resolution"]) if "resolution" in fields else None,
         str(category.get("key", "")) if isinstance(category, dict) else "",
     )
+
+
+def _custom_fields(fields: dict[str, Any], names: dict[str, str]) -> dict[str, str | None]:
+    """Jira gives their names only on request."""
+    return {
+        clean(names.get(key, key)).lower(): None if value is None else _text(value).strip(", ") or None
+        for key, value in fields.items()
+        if key.startswith(("customfield_", "environment"))
+    }
 
 
 def _text(value: Any) -> str:

@@ -66,10 +66,11 @@ def _header(item: Element, dates: Dates, is_full: bool) -> Record:
 
 
 def _custom_fields(item: Element) -> dict[str, str | None]:
-    fields = {"Environment": _text(element) or None for element in item.findall("environment")}
+    environment = item.find("environment")
+    fields = {} if environment is None else {"environment": _text(environment) or None}
     for field in item.findall("customfields/customfield"):
         values = filter(None, map(_text, field.iter("customfieldvalue")))
-        fields[value_of(field.find("customfieldname"))] = ", ".join(values) or None
+        fields[value_of(field.find("customfieldname")).lower()] = ", ".join(values) or None
     return fields
 
 

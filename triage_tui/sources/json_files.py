@@ -67,7 +67,7 @@ def _scan_line(line: bytes, number: int) -> Iterator[Raw | Refused]:
 
 
 def _wraps(value: dict[str, Any]) -> bool:
-    return _IDENTIFIERS.isdisjoint(value) and not _WRAPPERS.isdisjoint(value)
+    return _IDENTIFIERS.isdisjoint(value) and any(name in _WRAPPERS or name.isdigit() for name in value)
 
 
 class _Scanner:
@@ -119,6 +119,10 @@ class _Scanner:
             if name in _WRAPPERS and self._peek() in "[{" and _IDENTIFIERS.isdisjoint(members):
                 wrapped = True
                 yield from self._walk(depth + 1)
+            elif name.isdigit() and self._peek() == "{" and _IDENTIFIERS.isdisjoint(members):
+                # Bugzilla's reply with comments lists them under the id of each bug.
+                wrapped = True
+                yield Raw(self._line_at(self._place), {"id": name} | self._value(), _convert)
             else:
                 members[name] = self._value()
                 size += len(name) + self._size
@@ -182,8 +186,9 @@ class _Scanner:
 
     def _fault(self, cause: str, place: int) -> BadFile:
         near = self._text[place : place + 30]
-        where = f"near {near!r}" if near else "at the end, so it is cut short"
-        return BadFile(f"not valid JSON: {cause.removesuffix(' starting')} {where}", self._line_at(place))
+        is_cut = not near or cause.startswith("unterminated")
+        detail = "it is cut short" if is_cut else f"{cause} near {near!r}"
+        return BadFile(f"not valid JSON: {detail}", self._line_at(place))
 
 
 def _convert(value: Any, dates: Dates) -> Entry | Skipped:

@@ -16,7 +16,8 @@ from triage_tui.sources.values import BadRecord
 
 # A browser puts this sentence above XML that is copied from its window.
 _XML = re.compile(rb"\s*(This XML file does not appear[^<]*)?<[?!a-zA-Z]")
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[[\s\[]*([{\]]|$))|(.*\n){1,5}\{ ?".*\}\r?$', re.MULTILINE)
+# The first lines may be damaged. JSON inside a CSV cell has doubled quotes, so it does not match.
+_JSON = re.compile(rb'\s*(\{\s*["}]|\[[\s\[]*+([{\]]|\Z))|(.*+\n){1,5}\[?\s*+\{\s*+"\w+" ?:')
 
 
 class Options(Struct, frozen=True):

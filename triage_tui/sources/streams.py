@@ -58,7 +58,7 @@ class Source:
         if first.startswith(b"\x1f\x8b"):
             first, chunks = _with_first(self._unpack(chunks))
         _refuse_other_files(first)
-        self.head, chunks = _with_first(self._decode(first, self._count(chunks), encoding))
+        self.head, chunks = _with_first(self._decode(first, self._count(chunks), encoding), MEGABYTE)
         self.utf8 = io.BufferedReader(_Chunks(chunks), _CHUNK_BYTES)
 
     def text(self) -> io.TextIOWrapper:
@@ -90,6 +90,7 @@ class Source:
             yield chunk
 
     def _decode(self, first: bytes, chunks: Iterator[bytes], given: str | None) -> Iterator[bytes]:
+        pieces: Iterator[bytes]
         marked = json.detect_encoding(first)
         if marked in ("utf-8", "utf-8-sig") and (marked == "utf-8-sig" or not given):
             declared = _DECLARED_ENCODING.match(first)
@@ -119,11 +120,11 @@ class Source:
         return text.encode()
 
 
-def _with_first(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+def _with_first(chunks: Iterator[bytes], size: int = 1024) -> tuple[bytes, Iterator[bytes]]:
     """Enough of the start to judge by, and the whole again. A fault in it is raised when it is reached."""
     first = b""
     try:
-        while len(first) < _CHUNK_BYTES // 4 and (chunk := next(chunks, None)) is not None:
+        while len(first) < size and (chunk := next(chunks, None)) is not None:
             first += chunk
     except BadFile as fault:
         if not first:

@@ -68,7 +68,7 @@ def resolution_of(spelling: str) -> str:
 
 def state_of(spelling: str) -> str:
     """A status in capitals, since one tracker's exports spell it in several ways."""
-    return clean(spelling).strip().upper()
+    return unicodedata.normalize("NFKC", clean(spelling)).strip().removesuffix(".").upper()
 
 
 def outcome_of(spelling: str) -> str:

@@ -39,8 +39,10 @@ CREATE TABLE reports (
 );
 CREATE INDEX reports_by_time ON reports (created);
 CREATE INDEX reports_by_alias ON reports (alias) WHERE alias != '';
+CREATE INDEX private_reports ON reports (id) WHERE is_private;
 CREATE INDEX reports_open ON reports (is_open) WHERE is_open;
-CREATE INDEX reports_duplicate ON reports (dupe_of, resolution) WHERE resolution = 'DUPLICATE' OR dupe_of IS NOT NULL;
+CREATE INDEX reports_duplicate ON reports (dupe_of, resolution)
+    WHERE resolution = 'DUPLICATE' OR dupe_of IS NOT NULL;
 
 CREATE TABLE comments (
     report_id INTEGER NOT NULL,
@@ -51,6 +53,7 @@ CREATE TABLE comments (
     text TEXT NOT NULL,
     PRIMARY KEY (report_id, count)
 );
+CREATE INDEX private_comments ON comments (report_id) WHERE is_private;
 
 CREATE TABLE history (
     report_id INTEGER NOT NULL,
@@ -72,6 +75,7 @@ CREATE TABLE attachments (
     text TEXT NOT NULL,
     PRIMARY KEY (report_id, key)
 );
+CREATE INDEX private_attachments ON attachments (report_id) WHERE is_private;
 
 CREATE TABLE links (report_id INTEGER PRIMARY KEY, master_id INTEGER NOT NULL, linked INTEGER NOT NULL);
 CREATE INDEX links_by_master ON links (master_id, linked);

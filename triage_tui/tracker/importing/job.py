@@ -5,13 +5,14 @@ from contextlib import closing
 from pathlib import Path
 
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.identity import OtherTracker
+from triage_tui.mirror.identity import WAY_OUT, OtherTracker, mixture, origins
 from triage_tui.progress import Progress, silent
 from triage_tui.sources.entries import BadFile, Entry, Refused, Skipped
 from triage_tui.sources.limits import MEGABYTE
 from triage_tui.sources.reading import Options, read_entries
 from triage_tui.sources.spool import Spool
 from triage_tui.sources.streams import Source
+from triage_tui.tracker.importing.gate import Gate
 from triage_tui.tracker.importing.inputs import files_in, label_of, open_file, total_size
 from triage_tui.tracker.importing.outcome import Outcome
 from triage_tui.tracker.importing.writer import FileWriter, Fragment, add_fragments
@@ -37,38 +38,45 @@ def import_files(
     """
     outcome = Outcome(tell)
     files = files_in(paths, mirror.home, outcome)
-    total, done = total_size(files), 0
+    meter = _Meter(progress, total_size(files))
+    start, origins_before = mirror.revision, origins(mirror)
     fragments: Spool[Fragment] = Spool()
     with closing(fragments):
         for path in files:
-            writer = FileWriter(mirror, label_of(path), outcome, fragments, is_trusted=same_tracker)
-            done += _import_file(
-                path,
-                writer,
-                options,
-                lambda read, done=done: progress(
-                    "Reading kB", (done + read) // 1000, total and total // 1000
-                ),  # type: ignore[misc]
-            )
+            gate = Gate(mirror, start, is_trusted=same_tracker)
+            _import_file(path, FileWriter(mirror, label_of(path), gate, outcome, fragments), options, meter)
         add_fragments(mirror, fragments.drain(), outcome)
+    if origins(mirror) != origins_before and not same_tracker and (names := mixture(mirror)):
+        outcome.notes.append(f"The mirror now mixes {', '.join(names)}, whose ids may clash. {WAY_OUT}.")
     return outcome
 
 
-def _import_file(path: Path, writer: FileWriter, options: Options, advance: Callable[[int], None]) -> int:
-    """Returns the number of bytes read."""
+class _Meter:
+    """Progress through all the files, by the bytes on disk."""
+
+    def __init__(self, progress: Progress, total: int | None) -> None:
+        self._progress, self._total = progress, total
+        self.earlier_files = 0
+
+    def show(self, source: Source) -> None:
+        done = self.earlier_files + source.packed_bytes
+        self._progress("Reading (kB)", done // 1000, self._total and self._total // 1000)
+
+
+def _import_file(path: Path, writer: FileWriter, options: Options, meter: _Meter) -> None:
     outcome, source = writer.outcome, None
     try:
         opened = open_file(path)
     except OSError as fault:
         outcome.refuse_file(f"{writer.label}: {fault.strerror}.")
-        return 0
+        return
     try:
         with opened as file:
             try:
                 source = Source(file, options.encoding)
                 for batch in _batches(read_entries(source, options, outcome.notes), source, writer):
                     writer.write(batch)
-                    advance(source.packed_bytes)
+                    meter.show(source)
             except BadFile as fault:
                 kept = " The reports before that were kept." if writer.has_written else ""
                 outcome.refuse_file(f"{writer.place(fault.line)}: {fault}.{kept}")
@@ -81,7 +89,7 @@ def _import_file(path: Path, writer: FileWriter, options: Options, advance: Call
             f"{writer.label} is not UTF-8 and was read as {source.encoding}."
             " If its letters look wrong, import it again with --encoding."
         )
-    return source.packed_bytes if source else 0
+    meter.earlier_files += source.packed_bytes if source else 0
 
 
 def _batches(

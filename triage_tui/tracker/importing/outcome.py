@@ -97,9 +97,10 @@ class Outcome:
         if not having["state"]:
             yield f"No statuses or resolutions: new reports count as open.{kept}"
         if not mirror.value("SELECT EXISTS (SELECT 1 FROM links)"):
-            yield "No master ids of duplicates: there is nothing to train or evaluate on, so shipped weights are used."
+            yield "No master ids of duplicates: there is nothing to train or evaluate on."
         elif having["no link"]:
-            yield f"No master id for {counted(having['no link'], 'duplicate')}: training cannot use these.{kept}"
+            unlinked = counted(having["no link"], "duplicate")
+            yield f"No master id for {unlinked}: training cannot use these.{kept}"
         if having["no zone"]:
             yield "Times without a zone were read as UTC. If they are local, import again with --timezone."
 

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from triage_tui.mirror import identity
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.drawn_links import apply_drawn_links
-from triage_tui.mirror.identity import Evidence, Likeness
+from triage_tui.mirror.identity import Likeness
 from triage_tui.mirror.local_times import corrects, mark_local
 from triage_tui.mirror.reports import load_headers
 from triage_tui.mirror.store import is_older, remove, store
 from triage_tui.model import Report
 from triage_tui.sources.entries import JIRA, Entry
 from triage_tui.sources.spool import Spool
+from triage_tui.tracker.importing.gate import Gate
 from triage_tui.tracker.importing.ids import assign_ids, drawn_links
 from triage_tui.tracker.importing.merging import complete, with_reply
-from triage_tui.tracker.importing.outcome import Outcome
+from triage_tui.tracker.importing.outcome import Outcome, counted
 
 _FRAGMENTS_AT_ONCE = 500
 
@@ -32,17 +33,13 @@ class Fragment(NamedTuple):
 
 class FileWriter:
     def __init__(
-        self, mirror: Mirror, label: str, outcome: Outcome, fragments: Spool[Fragment], *, is_trusted: bool
+        self, mirror: Mirror, label: str, gate: Gate, outcome: Outcome, fragments: Spool[Fragment]
     ) -> None:
         self.label = label
         self.outcome = outcome
         self._mirror = mirror
+        self._gate = gate
         self._fragments = fragments
-        self._is_trusted = is_trusted
-        self._first_revision = mirror.revision + 1
-        self._known_origins = identity.origins(mirror)
-        self._origins: set[tuple[str, str]] = set()
-        self._evidence = Evidence()
         self._doubtful: dict[int, list[Entry]] = {}
         self._added = array("q")
         self._stored: Counter[str] = Counter()
@@ -59,7 +56,7 @@ class FileWriter:
 
     def write(self, batch: list[Entry]) -> None:
         """All or nothing. Raises `OtherTracker`."""
-        self._check_origins(batch)
+        self._gate.check_origins(batch)
         with self._mirror.transaction():
             for run in _runs(batch):
                 assign_ids(self._mirror, run)
@@ -73,10 +70,14 @@ class FileWriter:
             with self._mirror.transaction():
                 stored = load_headers(self._mirror, [entry.record["id"]])
                 if entry is retitled[0] and stored:
-                    self._note_retitling(entry, stored[entry.record["id"]])
+                    clash = identity.clash(stored[entry.record["id"]], entry.record)
+                    self.outcome.notes.append(
+                        f"{self.label} gives {counted(len(retitled), 'report')} a wholly new title, which was"
+                        f" taken as an edit: {clash}."
+                    )
                 self._store([entry], stored)
         if self._stored:
-            self._remember_origins()
+            self._gate.remember_origins()
         self.outcome.stored += self._stored
 
     def take_back(self) -> None:
@@ -84,30 +85,12 @@ class FileWriter:
         if self._added:
             remove(self._mirror, self._added)
 
-    def _check_origins(self, batch: list[Entry]) -> None:
-        found = {(entry.format.tracker, identity.site_of(entry.record.get("url", ""))) for entry in batch}
-        if not self._is_trusted:
-            for tracker, site in found - self._origins:
-                identity.check_origin(self._mirror, tracker, site)
-        self._origins |= found
-
-    def _remember_origins(self) -> None:
-        known = {(tracker, site) for tracker, sites in self._known_origins.items() for site in sites}
-        for tracker, site in sorted(self._origins):
-            identity.add_origin(self._mirror, tracker, site)
-        for named in zip(*known | self._origins, strict=True):
-            if len(names := sorted(filter(None, set(named)))) > 1 and not self._origins <= known:
-                self.outcome.notes.append(
-                    f"The mirror now mixes {' and '.join(names[:3])}, whose ids may clash later. {identity.WAY_OUT}."
-                )
-                break
-
     def _admitted(self, run: list[Entry], stored: dict[int, Report]) -> list[Entry]:
         admitted, foreign = [], []
         for entry in run:
             report_id = entry.record["id"]
             old = stored.get(report_id)
-            likeness = self._compare(entry, old) if old else Likeness.UNKNOWN
+            likeness = self._gate.likeness(entry, old) if old else Likeness.UNKNOWN
             if old and likeness == Likeness.OTHER:
                 foreign.append((entry.line, identity.clash(old, entry.record)))
             elif entry.reply or not (old or entry.record.get("summary")):
@@ -116,34 +99,10 @@ class FileWriter:
                 self._doubtful.setdefault(report_id, []).append(entry)
             else:
                 admitted.append(entry)
-        self._evidence.check("the file")
+        self._gate.check()
         for line, clash in foreign:
-            self.refuse(line, f"another report has this id: {clash}. {identity.WAY_OUT}")
+            self.refuse(line, f"another report has this id: {clash}. --same-tracker lets it overwrite")
         return admitted
-
-    def _compare(self, entry: Entry, old: Report) -> Likeness:
-        if self._is_trusted:
-            return Likeness.SAME
-        likeness = identity.compare(self._mirror, old, entry.record)
-        if likeness == Likeness.DOUBTFUL and self._is_new_kind(entry.format.tracker):
-            likeness = Likeness.OTHER
-        # An id that the file itself repeats says nothing about its tracker.
-        if likeness == Likeness.SAME or not self._was_written_here(old.id):
-            self._evidence.add(likeness, old, entry.record)
-        return likeness
-
-    def _is_new_kind(self, tracker: str) -> bool:
-        return bool(tracker and self._known_origins) and self._known_origins.keys().isdisjoint({tracker, ""})
-
-    def _was_written_here(self, report_id: int) -> bool:
-        revision = self._mirror.value("SELECT revision FROM revisions WHERE report_id = ?", [report_id])
-        return bool(revision >= self._first_revision)
-
-    def _note_retitling(self, entry: Entry, old: Report) -> None:
-        self.outcome.notes.append(
-            f"{self.place(entry.line)}: taken as a new title, with no date to check it by:"
-            f" {identity.clash(old, entry.record)}."
-        )
 
     def _store(self, entries: list[Entry], stored: dict[int, Report]) -> None:
         for entry in entries:
