@@ -95,7 +95,8 @@ def jira_xml(bugs: list[Bug], out: IO[str]) -> None:
             },
         )
         comments = "".join(
-            f'<comment author="{c["creator"]}" created="{when(c["creation_time"])}">{escape(rendered(c["text"]))}</comment>'
+            f'<comment author="{c["creator"]}" created="{when(c["creation_time"])}">'
+            f"{escape(rendered(c['text']))}</comment>"
             for c in replies
         )
         master = f"<issuekey>PAD-{bug['dupe_of']}</issuekey>" if bug["dupe_of"] else ""

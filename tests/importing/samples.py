@@ -73,7 +73,8 @@ Save it &lt;now&gt;.</thetext></long_desc>
   <long_desc isprivate="1"><comment_count>2</comment_count><who>bob</who>
     <bug_when>2021-04-14 08:00:00 +0000</bug_when><thetext>Same here.</thetext></long_desc>
   <attachment isprivate="0"><attachid>5</attachid><date>2021-04-14 08:00:00 +0000</date>
-    <filename>trace.txt</filename><type>text/plain</type><data encoding="base64">IzAgZmx1c2ggKCk=</data></attachment>
+    <filename>trace.txt</filename><type>text/plain</type>
+    <data encoding="base64">IzAgZmx1c2ggKCk=</data></attachment>
   <attachment isprivate="0"><attachid>6</attachid><filename>shot.png</filename><type>image/png</type>
     <data encoding="base64">iVBORw==</data></attachment>
 </bug>
@@ -112,7 +113,8 @@ then save a List&amp;lt;T&amp;gt;.&lt;/p&gt;&lt;pre&gt;Error
   <created>Tue, 13 Apr 2021 17:50:07 +0200</created>
   <component>io</component><component>ui</component><fixVersion>2.0</fixVersion>
   <labels><label>crash</label></labels>
-  <comments><comment author="bob" created="Wed, 14 Apr 2021 08:00:00 +0000">&lt;p&gt;Same.&lt;/p&gt;</comment></comments>
+  <comments><comment author="bob" created="Wed, 14 Apr 2021 08:00:00 +0000">
+    &lt;p&gt;Same.&lt;/p&gt;</comment></comments>
   <issuelinks><issuelinktype><name>Duplicate</name><outwardlinks description="duplicates">
     <issuelink><issuekey id="1001">PAD-1</issuekey></issuelink>
   </outwardlinks></issuelinktype></issuelinks>

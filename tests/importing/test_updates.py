@@ -32,6 +32,7 @@ def test_only_an_older_report_is_left_alone(load, changed, counted_as):
         BUGZILLA_CSV.replace("15:50:07", "15:50").replace("09:00:31", "09:00"),
         "id,title,description,created,reporter\n7,Café crashes on “Save”,,,\n",
         lines({"id": 7, "summary": None, "comments": [], "creation_time": None, "attachments": []}),
+        lines(BUG | {"comments": BUG["comments"][:1]}),
         lines({"id": 7, "description": "Open a file.\nSave it."}),
     ],
 )
@@ -45,6 +46,13 @@ def test_a_thin_export_erases_nothing(load, thin):
 def test_a_thin_export_still_brings_its_news(load):
     load(lines(BUG), BUGZILLA_CSV.replace('"RESOLVED","DUPLICATE"', '"REOPENED"," ---"'))
     assert (load[7].dupe_of, load[7].is_open, len(load[7].comments)) == (None, True, 2)
+
+
+def test_a_later_export_removes_deleted_comments_but_not_those_it_may_not_see(load):
+    hidden = {"count": 1, "text": "Secret", "is_private": True}
+    load(lines(BUG | {"comments": [*BUG["comments"], hidden]}))
+    load(lines(BUG | {"comments": BUG["comments"][:1], "last_change_time": "2022-01-01T00:00:00Z"}))
+    assert [comment.count for comment in load[7].comments] == [0, 1]
 
 
 def test_local_times_do_not_make_a_rich_export_look_older(load):

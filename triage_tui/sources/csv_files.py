@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 from triage_tui.sources.columns import Columns
 from triage_tui.sources.csv_rows import to_entry
 from triage_tui.sources.entries import BadFile, Raw, Refused
-from triage_tui.sources.limits import MAX_RECORD_BYTES, TOO_LARGE
+from triage_tui.sources.limits import MAX_RECORD_BYTES, MEGABYTE, TOO_LARGE
 from triage_tui.sources.streams import Source
 
 _SEPARATORS = ",;\t|"
@@ -98,7 +98,7 @@ def _find_header(lines: _Lines, given: Mapping[str, str]) -> _Header:
     tried = []
     for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), 1):
         for separator in _SEPARATORS:
-            if separator in line:
+            if separator in line and len(line) < MEGABYTE:
                 cells = next(csv.reader(io.StringIO(line), delimiter=separator, skipinitialspace=True), [])
                 is_padded = line.count(f"{separator} ") >= len(cells) - 1
                 tried.append(_Header(number, separator, is_padded, Columns(cells, given)))

@@ -27,6 +27,8 @@ def complete(mirror: Mirror, entry: Entry, old: Report | None) -> None:
         record["resolution"] = DUPLICATE
     if record.get("comments") == []:
         del record["comments"]
+    if "comments" in record:
+        _keep_unseen_comments(mirror, record, old)
     if "some_comments" in record or "attachments" in record:
         _keep_texts(record, load_report(mirror, old.id))
 
@@ -90,6 +92,16 @@ def _is_same_closing(record: Record, old: Report) -> bool:
     resolved = record.get("resolved")
     is_same_time = not (resolved and old.resolved) or resolved == old.resolved
     return old.resolution == DUPLICATE and record.get("is_open") is False and is_same_time
+
+
+def _keep_unseen_comments(mirror: Mirror, record: Record, old: Report) -> None:
+    """Deleting a comment moves the last change, and an export made without the right omits private ones."""
+    is_unchanged = old.changed is not None and record.get("changed") == old.changed
+    stored = mirror.rows(
+        "SELECT count FROM comments WHERE report_id = ? AND (? OR is_private)", [old.id, is_unchanged]
+    )
+    if unseen := {count for (count,) in stored} - {comment.count for comment in record["comments"]}:
+        record["comments"] += [c for c in load_report(mirror, old.id).comments if c.count in unseen]
 
 
 def _keep_texts(record: Record, old: Report) -> None:
