@@ -157,6 +157,10 @@ Top 4 frames of crashing thread:
         "dule.load(Schedule.java:1)<br>at org.kiln.Main.main(Ma<br>in.java:2)</pre>",
         ["org.kiln.Oven.<init> | org.kiln.Schedule.load | org.kiln.Main.main"],
     ),
+    "java in a json log": (
+        r'{"error": "java.lang.Error: hot\n\tat org.kiln.Oven.heat(Oven.java:4)\n\tat a.B.c(B.java:2)"}',
+        ["org.kiln.Oven.heat | a.B.c"],
+    ),
     "logcat with a warning before the crash": (
         """\
 W/System.err( 71): java.io.IOException: no probe
@@ -359,6 +363,16 @@ Thread 0 (crashed)
  2  firefox!main [nsBrowserApp.cpp : 4 + 0x5]
 """,
         ["nsCue::Paint | main"],
+    ),
+    "log lines and code that look like java": (
+        """\
+2015-06-29 16:26:22,187 INFO  ipc.Server (Server.java:stop(1991)) - Stopping
+2015-06-29 16:26:22,188 INFO  ipc.Server (Server.java:run(7)) - Stopped
+oven.heat(m.group(2), 4);
+oven.vent(this.door);
+oven.cool(this.door);
+""",
+        [],
     ),
     "prose": (
         """\

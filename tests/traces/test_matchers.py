@@ -99,6 +99,11 @@ def test_a_signature_matches_itself_and_the_stacks_that_it_tops():
     assert pool_of(others).score(encode(others[1])).alignment[0] == pytest.approx(topped, abs=0.01)
 
 
+def test_a_signature_of_boilerplate_still_finds_its_like():
+    signatures = [stack("abort", source="signature"), stack("raise", source="signature")]
+    assert pool_of(signatures).score(encode(signatures[0])).alignment == pytest.approx([0.8, 0], abs=0.01)
+
+
 def test_clean_up_for_matching():
     assert stack("IA__g_free", "walk", "walk", "walk.isra.0", "trim") == ["g_free", "walk", "trim"]
     assert stack("A+<Run>d__12.MoveNext", "A:Stop") == stack("A/<Run>d__7.MoveNext", "A.Stop")

@@ -9,7 +9,7 @@ NAME_CACHE = 1 << 15
 _PLAIN = re.compile(r"[A-Za-z_$~][\w$.:~]*")
 _OBJECTIVE_C = re.compile(r"(?:\w+ ?)?[-+]\[[^\]]+(?:\][\w.]*)?")
 _UNNAMED = re.compile(
-    r"\?|0x|\d|@|<(?:unknown|redacted|null)|_+lldb_unnamed|[\w.+-]+ ?[@+] ?0x[0-9a-f]+\)?$", re.I
+    r"\?|0x|\d|@|<(?:unknown|[^<>]*>$)|_+lldb_unnamed|[\w.+-]+ ?[@+] ?0x[0-9a-f]+\)?$", re.I
 )
 _NOISE = re.compile(
     r"[(`']anonymous namespace[)'`]::|\[abi:\w+\]|\[[0-9a-f]{8,16}\]|::h[0-9a-f]{16}\b| \[clone [^\]]*\]"

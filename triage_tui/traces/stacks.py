@@ -59,7 +59,12 @@ def stack_of(crash: Crash) -> list[str]:
     frames = [frame for trace in _matched_traces(crash) for frame in _below_handler(trace)]
     frames.sort(key=is_boilerplate)
     stack = [frame for frame, _ in islice(groupby(frames), MAX_STACK)]
-    return [*stack, SIGNATURE_END] if crash.source == SIGNATURE else stack
+    if crash.source != SIGNATURE:
+        return stack
+    # Even a signature such as "abort" has to find its like.
+    if all(map(is_boilerplate, stack)):
+        stack = [f"[@ {' | '.join(stack)}]"]
+    return [*stack, SIGNATURE_END]
 
 
 def _matched_traces(crash: Crash) -> list[Trace]:

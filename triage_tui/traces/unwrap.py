@@ -7,11 +7,13 @@ _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _LINE_TAG = re.compile(r"<(?:br ?/?|/?(?:p|div|pre|li|tr|blockquote)(?: [^<>]{1,200})?)>")
 _INLINE_TAG = re.compile(r"</?(?:code|span|tt|font|b|i|em|strong|td|a)(?: [a-z-]+=[^<>]{1,300})?>")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{1,5}|#x[0-9a-fA-F]{1,4});")
+# A trace inside a JSON log or a string literal.
+_ESCAPED_BREAK = re.compile(r"\\(?:r\\)?n(?:\\t| ++)(?=at )")
 _FENCE = re.compile(r"```|\{(?:code|noformat|quote|panel)(?::[^{}\n]{0,80})?\}")
 _PAGER = re.compile(r"---?Type <(?:return|RET)> [^\n]{0,70}?(?:quit---|paging--)")
 
-_CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?"
-_DATE = r"(?:\d{2,4}[-/]\d\d(?:[-/]\d{2,4})?|[A-Z][a-z]{2} +\d\d?)"
+_CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: [AP]M)?"
+_DATE = r"(?:\d{1,4}[-/]\d\d?(?:[-/]\d{1,4})?|[A-Z][a-z]{2} +\d\d?)"
 _MOMENT = rf"(?:{_DATE}[T ])?{_CLOCK}(?:Z| ?[-+]\d\d:?\d\d)?"
 # What a logger puts between its time and the message.
 _SENDERS = (
@@ -24,13 +26,13 @@ _SENDERS = (
 _PREFIXES = (
     rf"{_MOMENT}(?:{'|'.join(_SENDERS)}|:)?",
     r"[VDIWEF]/[^\n:(]{1,40}(?:\( *\d+\))?:",  # brief logcat
-    r"\[(?!<|0x|KCrash|Switching|Current)[\w .:,/+-]{1,50}\]:?(?=\s)",  # kernel clock, Ant task, Mono tag
-    r"<\d>|==\d+==|\|(?= )",  # kernel level, Valgrind, table or exception group
+    r"\[(?!<|0x|KCrash|Switching|Current)[\w .:,/+-]{1,50}\]:?(?=[\s\[])",  # kernel clock, Ant task, Mono tag
+    r"<?\d{1,2}>|==\d+==|(?:\||//)(?= )",  # kernel level, MSBuild, Valgrind, table, comment
     r"(?:GECKO\(\d+\)|PID \d+|[\w.-]{1,40}[-_]\d+) +\|",  # test harness, Compose
     r"[a-z][\w-]{1,30}+: ?(?=\t|  )|mono-rt:|npm (?:ERR!|error)",  # a program's own tag
     r"[\w/]{1,60}+\.cc:\d+\]",  # Android's runtime, glog
 )
-_MAY_BE_PREFIX = r"[\d\[<=|A-Z]|npm |[a-z][\w./-]{0,60}+(?::| +\|)"
+_MAY_BE_PREFIX = r"[\d\[<=|/A-Z]|npm |[a-z][\w./-]{0,60}+(?::| +\|)"
 _MARGIN = re.compile(rf"\n(?:[ \t>]++|(?={_MAY_BE_PREFIX})(?:{'|'.join(_PREFIXES)})){{1,12}}")
 
 
@@ -41,6 +43,8 @@ def without_markup(text: str) -> str:
         text = _COLOUR.sub("", text)
     if "<" in text and ("</" in text or "<br" in text):
         text = _INLINE_TAG.sub("", _LINE_TAG.sub("\n", text))
+    if "\\" in text:
+        text = _ESCAPED_BREAK.sub("\n", text)
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return text.replace("\xa0", " ")

@@ -25,7 +25,7 @@ def parse(text: str) -> Iterator[Block]:
     for run in numbered_runs(_FRAME, text):
         frames = [match for match in run.matches if not match["module"].startswith("Thread ")]
         label = run.label(_LABEL)
-        if len(frames) > 1 or any(" + " in match["name"] for match in frames):
+        if len(frames) > 1 or any(_OFFSET.search(match["name"]) for match in frames):
             crashed = "Crashed" in label or (named and label.replace(":", " ").split()[1:2] == [named[1]])
             names = [name for match in frames if (name := _name(match))]
             yield Block(run.start, names, label, Blame.NAMED if crashed else Blame.NONE)

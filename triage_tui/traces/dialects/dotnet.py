@@ -24,7 +24,7 @@ _FRAME = re.compile(
     (?: \n (?:at|{_TRANSLATED}) \s
       # Within a line, it follows a log prefix or is followed by an offset. Else it is prose.
       | at(?<!\wat)\s (?: (?<![a-zA-Z,][ ]at\s) | (?=[^\n]{{0,300}}?(?:[\[<]0x|:line\s\d)) ) )
-    \s*+ (?:at\s)? (?:\(wrapper\s[\w-]+\)\s){{0,2}} (?!{PACKAGE})
+    \s*+ (?:at\s)? (?:\(wrapper\s[\w-]+\)\s){{0,2}} (?!{PACKAGE}[\w$.<>]{{0,300}}+\()
     (?P<name> (?=[^\W\d]|<) (?> [^\s(]{{1,1000}} (?:(?<=,)[ ][^\s(]{{1,300}}){{0,8}} )
         (?: \n [\w.`+<>]{{1,200}}+ (?=[ ]?\() )?? )
     \s? \( (?!{_OTHER_LOCATION}) (?:[^()]{{0,1000}}+\))?
@@ -38,6 +38,7 @@ _RETHROWN = re.compile(
     r"--- ?(?![^\n]{0,20}managed)[^\n>]{10,120}--|Exception rethrown at \[\d+\]:|\nat <[^\n]*"
 )
 _GENERICS = re.compile(r"`\d+|\[[^\[\]]*\]|(?<=\w)<[^<>]*>")
+_MORE_WORDS = re.compile(r"[,.;]? ?(?!in [/<]|in \w:)[A-Za-z]+[ ,]")
 _MAX_NESTING = 8
 
 
@@ -57,8 +58,8 @@ def _is_trace(run: Run) -> bool:
     first = run.matches[0]
     if len(run.matches) > 1 or "0x" in first[0] or ":line " in first[0]:
         return True
-    ends_line = first.string.startswith(("\n", " \n", "("), first.end()) or " in " in first[0]
-    return ends_line and (first[0].startswith("\nat") or "Exception:" in run.heading[-300:])
+    in_sentence = not first[0].endswith("(") and _MORE_WORDS.match(first.string, first.end())
+    return not in_sentence and (first[0].startswith("\nat") or "Exception:" in run.heading[-300:])
 
 
 def _labelled(chain: list[Block]) -> list[Block]:

@@ -7,11 +7,11 @@ from triage_tui.traces.blocks import EXCEPTION, Block, interrupts, runs
 from triage_tui.traces.dialects.dotnet import method_name
 
 NAME = "dotnet"
-HINTS = {"(": r"\)(?: in(?: ?\n| [/<]| \w:\\| [\w.]+:\d)|[\w.]++(?<=\.cs):)"}
+HINTS = {"(": r"\)(?: \[0x0| in(?: ?\n| [/<]| \w:\\| [\w.]+:\d)|[\w.]++(?<=\.cs):)"}
 
 _FRAME = re.compile(
     r"\n(?:#\d+ )?(?P<name>[A-Za-z_]\w*+\.[^\s(]{1,1000}+) ?\([^\n]{0,2000}?\)"
-    r"(?: in(?: ?(?=\n)| [^\n]{1,400}?:(?:line )?\d+)|[\w.]{1,200}\.cs:\d+)"
+    r"(?: \[0x\w+\][^\n]*| in(?: ?(?=\n)| [^\n]{1,400}?:(?:line )?\d+)|[\w.]{1,200}\.cs:\d+)"
 )
 
 

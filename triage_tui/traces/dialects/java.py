@@ -12,17 +12,18 @@ HINTS = {"(": r"\((?:[\w$-]{1,120}+\.(?:java|kt|scala|groovy|clj)|Native|Unknown
 
 # What follows the opening bracket. A terminal may have folded it anywhere.
 LOCATION = (
-    r"(?:[\w$\n-]{0,120}+\.(?!js\b)[a-z\n]{1,9}+(?::[-\d\n]*+|(?=[)(]))|Native\s+[Mm]ethod|Unknown\s+Source"
+    r"(?:[\w$\n-]{0,120}+\.(?!js\b)[a-z\n]{1,9}+(?::[-\d\n]++|(?=\)|\(Compiled))"
+    r"|Native\s+[Mm]ethod|Unknown\s+Source"
     r"|[\w$]{0,80}+:(?:[\w.@]{1,80}:)?-?\d+(?=\))|(?:SourceFile|Unknown|<generated>)(?=\)))"
 )
 # These names are Java's even where the line was cut short.
 PACKAGE = r"(?:javax?|jdk|sun|org|com|android)\.[a-z]"
 _FRAME = re.compile(
     rf"""
-    (?: \n (?:at\s++){{0,2}} | at(?<!\wat)\s++ )
+    (?: \n (?:[Aa]t\s++){{0,2}} | at(?<!\wat)\s++ )
     (?: (?P<known>(?={PACKAGE})) | )
     (?P<name> [\w$.<>/@-]{{1,400}}+ (?: (?<!\wat)\n(?!at\s) [\w$.<>]{{1,200}}+ (?=\() )?? )
-    [\s!]? \( (?: {LOCATION}\)? | (?(known) [\w$.]{{0,120}}+ (?=[ ]*\n) | (?!) ) )
+    [\s!]? \( (?: {LOCATION}\)? | (?(known) [\w$.:]{{0,120}}+ (?=[ ]*\n) | (?!) ) )
     """,
     re.VERBOSE,
 )
@@ -30,6 +31,7 @@ _CAUSE = re.compile(r"Caused by|Suppressed:")
 _NEW_STACK = re.compile(rf'{_CAUSE.pattern}|\n"|\n\.\.\. ?\d+ (?:more|common)|\nThread \d')
 _MONITOR = re.compile(r"\n- (?:locked|waiting|parking|sleeping|eliminated)[^\n]*")
 _LABEL = re.compile(r'\n"[^\n"]+"|\nThread \d|\.[\w$]{0,99}(?:Exception|Error|Throwable|Failure)\b|Caused by')
+_SURE = re.compile(r"^\s?[Aa]t\s|:\d+\)|Native M|Unknown S")
 _THROWN = re.compile(r"\.\w{0,99}(?:Exception|Error)\b")
 _LOADER = re.compile(r"^.*/(?!0x|\d+\.)|/(?:0x)?[0-9a-f]+(?=\.)")
 
@@ -46,8 +48,10 @@ def parse(text: str) -> Iterator[Block]:
 def _is_trace(run: Run) -> bool:
     """Prose and test summaries name single frames too."""
     first = run.matches[0][0]
-    if len(run.matches) > 1 or first.startswith("\nat"):
+    if first.startswith("\nat"):
         return True
+    if len(run.matches) > 1:
+        return any(_SURE.search(match[0]) for match in run.matches)
     return first.startswith("at") and bool(_THROWN.search(run.heading.rpartition("\n")[2]))
 
 

@@ -10,7 +10,8 @@ NAME = "mozilla"
 
 _MODULE = r"(?:[\w.+-]{1,80}?\.(?:dll|so|dylib|exe)[\d.]*|XUL)[ \t]"
 _FRAME = re.compile(
-    r"\n(?:Ø[ \t]++)?(?P<number>\d{1,3})[ \t]++(?:Ø[ \t]++)?(?P<module>[^\s]{1,80}+)(?:[ \t]++(?P<name>[^\n]{1,2000}+))?"
+    r"\n(?:Ø[ \t]++)?(?P<number>\d{1,3})[ \t]++(?:Ø[ \t]++)?(?P<module>\S{1,80}+)"
+    r"(?:[ \t]++(?P<name>[^\n]{1,2000}+))?"
 )
 _BINARY = re.compile(rf"{_MODULE}\s*+(?!0x)")
 _SOURCE = re.compile(r"(?:\t|  ).*| (?:\S+:\d+|[^\s(]*/\S+)\s*$")
