@@ -25,7 +25,7 @@ FATES = ("linked with the master", "closed as a duplicate of another or none", "
 
 
 def fates(home, earlier):
-    """Counts the members of all floods, masters aside, by whether they were preselected and how they ended."""
+    """Counts the members of floods, masters aside, by whether they were preselected and how they ended."""
     counts = Counter()
     with Mirror(home) as mirror:
         finder = Finder(mirror, wait=True)

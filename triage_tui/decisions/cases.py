@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from triage_tui.decisions.fixes import Closure, closure_of
-from triage_tui.decisions.history import STAGE_WORDS, describe, standing_decisions
+from triage_tui.decisions.history import reminders, standing_decisions
 from triage_tui.decisions.news import news_since
 from triage_tui.decisions.verdicts import SETTLING, settled_text
 from triage_tui.mirror.database import Mirror
@@ -66,7 +66,7 @@ def report_case(mirror: Mirror, finder: Finder, report_id: int, ranker: str) -> 
     elif news := _news(mirror, case, decisions):
         case.has_news = True
         case.notices.append(f"Since you decided: {', '.join(news)}.")
-    case.notices += [f"You: {describe(mirror, each)} ({STAGE_WORDS[each.stage]})" for each in decisions]
+    case.notices += reminders(mirror, decisions)
     return case
 
 

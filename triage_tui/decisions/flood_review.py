@@ -1,7 +1,7 @@
 """A flood laid out for review: what sets each member apart from the master, and other possible masters."""
 
 import re
-from difflib import SequenceMatcher
+from itertools import groupby
 
 import numpy as np
 from msgspec import Struct
@@ -13,8 +13,7 @@ from triage_tui.model import Report
 
 _COMPARED_FIELDS = ("product", "component", "version", "op_sys", "severity")
 _OUTSIDE_MASTERS = 3
-_WORD = re.compile(r"\W*\w+|\W+")
-_SHARED_WORDS_KEPT = 4
+_WORD = re.compile(r"(\W*)(\w+)(\W*)")
 
 
 class Member(Struct):
@@ -44,7 +43,7 @@ def review(desk: Desk, flood: Flood, master_id: int) -> list[Member]:
             report.id not in flood.members,
             float(text),
             None if np.isnan(stack) else float(stack),
-            [(master.summary, False)] if report.id == master_id else wording(report.summary, master.summary),
+            wording(report.summary, master.summary),
             [
                 value
                 for name in _COMPARED_FIELDS
@@ -59,16 +58,9 @@ def review(desk: Desk, flood: Flood, master_id: int) -> list[Member]:
 
 
 def wording(summary: str, master_summary: str) -> list[tuple[str, bool]]:
-    """Long runs that both summaries have are left out, or near twins would differ only beyond the screen."""
-    own, theirs = (_WORD.findall(text[:1000]) for text in (summary, master_summary))
-    bare = [[re.sub(r"\W", "", word).casefold() for word in words] for words in (own, theirs)]
-    if bare[0] == bare[1]:
-        return [("(same summary)", False)]
+    known = set(re.findall(r"\w+", master_summary.casefold()))
     runs = []
-    for kind, start, end, _, _ in SequenceMatcher(None, *bare, autojunk=False).get_opcodes():
-        words = own[start:end]
-        is_long = kind == "equal" and len(words) > _SHARED_WORDS_KEPT
-        runs.append(
-            (f"{words[0] if start else ''} …{words[-1]}" if is_long else "".join(words), kind != "equal")
-        )
+    for is_new, words in groupby(_WORD.findall(summary[:1000]), lambda each: each[1].casefold() not in known):
+        run = "".join(map("".join, words))
+        runs += [(run.rstrip(), is_new), (run[len(run.rstrip()) :], False)]
     return runs

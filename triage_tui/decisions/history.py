@@ -96,6 +96,11 @@ def cautions(mirror: Mirror, batch: Sequence[Decision]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def reminders(mirror: Mirror, decisions: Sequence[Decision]) -> list[str]:
+    """One report's decisions, the latest first."""
+    return [f"You: {describe(mirror, each)} ({STAGE_WORDS[each.stage]})" for each in reversed(decisions)]
+
+
 def outcome_of(mirror: Mirror, batch: Sequence[Decision]) -> str:
     return " ".join([summarise(mirror, batch), *cautions(mirror, batch)])
 
@@ -123,5 +128,5 @@ def _why_not_undoable(mirror: Mirror, decision_id: int) -> str:
     if stage is None:
         return f"There is no decision {decision_id}. `triage decisions list` shows their numbers."
     if stage in (Stage.SENT, Stage.SENDING):
-        return "That decision has gone to the tracker. Revert it from the push screen or `triage push`."
+        return "That decision has gone to the tracker. Revert it on the push screen, or with `triage revert`."
     return f"That decision is already {STAGE_WORDS[Stage(stage)]}."

@@ -5,7 +5,9 @@ import re
 Version = tuple[int, ...]
 
 # A number inside a word or in brackets ("xcode9", "(C8)") is a label, not the version.
-_VERSION = re.compile(r"(?:(?<![\w.(])[vV]?|(?<=mozilla))([0-9]{1,9}(?:\.[0-9]{1,9})*)(?![0-9]|-[0-9]{2}\b)")
+_VERSION = re.compile(
+    r"(?:(?<![\w.(])(?<![0-9]-)[vV]?|(?<=mozilla))([0-9]{1,9}(?:\.[0-9]{1,9})*)(?![0-9]|-[0-9]{2}\b)"
+)
 
 
 def parse_versions(names: str) -> list[Version]:

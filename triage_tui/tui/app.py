@@ -26,8 +26,7 @@ from triage_tui.tui.text import plain
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.workers import DeskWorker
 
-# Background ranking shares the interpreter with the screen, so it rests this long after each key.
-_QUIET_SECONDS = 0.15
+_LONG_WORK = 1000
 _DARK = Theme(
     "dark",
     primary="#5aa2f0",
@@ -63,6 +62,8 @@ class TriageApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     CSS_PATH = "app.tcss"
+    # Background ranking shares the interpreter with the screen, so it rests this long after each key.
+    quiet_seconds = 0.15
 
     def __init__(self, home: Path, first: Callable[[], Screen[Any]] | None = None) -> None:
         super().__init__()
@@ -134,10 +135,12 @@ class TriageApp(App[None]):
         save_setting(self.home, ("theme",), self.theme)
 
     def _is_user_waiting(self) -> bool:
-        return self.foreground.is_busy or time.monotonic() - self._last_key < _QUIET_SECONDS
+        return self.foreground.is_busy or time.monotonic() - self._last_key < self.quiet_seconds
 
     def _show_progress(self, stage: str, done: int, total: int | None) -> None:
-        self.call_later(self._say, f"{stage}: {done:,} of {total:,}" if total else f"{stage}…")
+        """Only for long work: catching up with a few reports must not replace a message."""
+        if total and total >= _LONG_WORK:
+            self.call_later(self._say, f"{stage}: {done:,} of {total:,}" if done < total else "")
 
     def _say(self, message: str, is_problem: bool = False) -> None:
         if isinstance(self.screen, Page):

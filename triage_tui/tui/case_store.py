@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
+from functools import partial
 
 from triage_tui.decisions.desk import Desk
 from triage_tui.errors import UnknownReport
@@ -18,32 +19,42 @@ class CaseStore:
         self._worker = worker
         self._on_ready = on_ready
         self._ready: dict[int, Prepared] = {}
+        self._asked: set[int] = set()
 
     def get(self, report_id: int) -> Prepared | None:
         return self._ready.get(report_id)
 
     def fetch(self, ids: Sequence[int], ranker: str) -> None:
-        """Rank those that are missing, in order, in place of whatever was asked for before."""
-        missing = [report_id for report_id in ids if report_id not in self._ready]
-
-        def rank(desk: Desk) -> Iterator[Prepared]:
-            for report_id in missing:
-                with suppress(UnknownReport):
-                    yield prepare(desk, desk.case(report_id, ranker))
-
-        if missing:
-            self._worker.submit_steps("cases", rank, self._receive)
+        """Rank those that are missing, in order, and no others."""
+        self._cancel(self._asked.difference(ids))
+        for report_id in ids:
+            if report_id not in self._ready and report_id not in self._asked:
+                self._asked.add(report_id)
+                job = partial(_rank, report_id, ranker)
+                self._worker.submit_steps(f"case {report_id}", job, self._receive, can_wait=True)
 
     def outdate(self, changed: Set[int] | None = None) -> None:
-        self._worker.cancel("cases")
+        self._cancel(set(self._asked))
         self._ready = {
             report_id: prepared
             for report_id, prepared in self._ready.items()
             if changed is not None and changed.isdisjoint(prepared[0].involved)
         }
 
+    def _cancel(self, ids: set[int]) -> None:
+        self._asked -= ids
+        for report_id in ids:
+            self._worker.cancel(f"case {report_id}")
+
     def _receive(self, prepared: Prepared) -> None:
         if len(self._ready) >= _KEPT:
             del self._ready[next(iter(self._ready))]
         self._ready[prepared[0].report.id] = prepared
+        self._asked.discard(prepared[0].report.id)
         self._on_ready(prepared)
+
+
+def _rank(report_id: int, ranker: str, desk: Desk) -> Iterator[Prepared]:
+    # A sync may have removed the report since it was listed.
+    with suppress(UnknownReport):
+        yield prepare(desk, desk.case(report_id, ranker))

@@ -41,8 +41,11 @@ class Dialog(Page, ModalScreen[object]):
         for field in self.query("Input, TextArea, VerticalScroll"):
             self.set_focus(field)
 
+    def applies(self, name: str) -> bool:
+        return hasattr(self, f"action_{name}")
+
     async def perform(self, name: str) -> None:
-        if hasattr(self, f"action_{name}"):
+        if self.applies(name):
             await super().perform(name)
 
 

@@ -1,6 +1,6 @@
 """The lines that say why a candidate is offered, how it ended, and what a merge would lose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
@@ -19,6 +19,10 @@ def scores_of(candidate: Candidate) -> str:
         for name, score in candidate.scores.items()
     )
     return " · ".join(shown)
+
+
+def notice_lines(notices: Sequence[str]) -> list[Text]:
+    return [line(f"» {notice}", "warning") for notice in notices]
 
 
 def evidence_of(comparison: Comparison, candidate: Candidate | None, offer_key: str = "") -> Iterator[Text]:

@@ -24,7 +24,7 @@ def thread_title(thread: Thread | None) -> Text:
     if thread is None:
         return Text("no trace", "muted")
     source = "crash signature" if thread.source == "signature" else thread.source
-    return line(" · ".join(filter(None, (source, thread.trace.label))), "muted")
+    return line(" · ".join(filter(None, (thread.trace.label, source))), "muted")
 
 
 def keep_end(cell: Text, width: int) -> Text:

@@ -36,7 +36,7 @@ class Page(Screen[Any]):
                 await outcome
 
     def applies(self, name: str) -> bool:
-        """Whether the footer and the palette offer this action now."""
+        """Whether the footer and the palette offer this action now, and a text field lets its key pass."""
         return True
 
     def key_for(self, name: str) -> str:
@@ -77,7 +77,7 @@ class Page(Screen[Any]):
 
     async def on_key(self, event: events.Key) -> None:
         """Keys that a text field let pass. The app hands over all others at once."""
-        if name := self.app.keys.action_for(self.SCOPE, event):
+        if (name := self.app.keys.action_for(self.SCOPE, event)) and self.applies(name):
             event.stop()
             event.prevent_default()
             await self.perform(name)

@@ -1,6 +1,7 @@
 """Threads that rank and search, so that the screen never waits."""
 
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +43,7 @@ class DeskWorker:
         self._fail = fail
         self._must_wait = must_wait
         self._jobs: dict[str, _Job] = {}
-        self._waiting: dict[str, tuple[_Job, Iterator[Any] | None]] = {}
+        self._waiting: OrderedDict[str, tuple[_Job, Iterator[Any] | None]] = OrderedDict()
         self._changed = Condition()
         self._is_stopped = False
         Thread(target=self._run, args=(home, survey, progress), daemon=True).start()
@@ -50,9 +51,6 @@ class DeskWorker:
     @property
     def is_busy(self) -> bool:
         return bool(self._jobs)
-
-    def is_working_on(self, slot: str) -> bool:
-        return slot in self._jobs
 
     def submit(self, slot: str, job: Callable[[Desk], _Result], receive: Callable[[_Result], object]) -> None:
         def one_step(desk: Desk) -> Iterator[_Result]:
@@ -65,11 +63,14 @@ class DeskWorker:
         slot: str,
         steps: Callable[[Desk], Iterator[_Result | None]],
         receive: Callable[[_Result], object],
+        *,
+        can_wait: bool = False,
     ) -> None:
-        """Every value but None is delivered. Between steps, other jobs get their turn."""
+        """Every value but None is delivered. Unless it `can_wait`, the first step jumps the line."""
         with self._changed:
             job = self._jobs[slot] = _Job(steps, receive)
             self._waiting[slot] = (job, None)
+            self._waiting.move_to_end(slot, last=can_wait)
             self._changed.notify()
 
     def cancel(self, slot: str) -> None:

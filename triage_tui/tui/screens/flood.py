@@ -1,5 +1,7 @@
 """One flood: drop the strays, pick the master, and stage the rest in one step."""
 
+import re
+
 from rich.text import Text
 from textual.app import ComposeResult
 
@@ -21,6 +23,8 @@ from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.pair_view import PairView
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 
+_SHARED_KEPT = 6
+
 
 class FloodScreen(ListKeys, Page):
     """Answers with the decisions that it staged."""
@@ -35,6 +39,7 @@ class FloodScreen(ListKeys, Page):
         self.selected = set(flood.preselected)
         self._flood = flood
         self._master_id = flood.master
+        self._is_changing_master = False
         self._members: list[Member] = []
         self._comparison: Comparison | None = None
 
@@ -84,7 +89,7 @@ class FloodScreen(ListKeys, Page):
         await ask_for_report(self, "The master of this flood", self._choose_master)
 
     def action_stage(self) -> None:
-        if self.app.foreground.is_working_on("flood"):
+        if self._is_changing_master:
             raise TriageError("The new master is not on screen yet.")
         reports = [member.report for member in self._members if member.report.id in self.selected]
         if not reports:
@@ -118,11 +123,12 @@ class FloodScreen(ListKeys, Page):
             if self.selected and self._master_id in self._flood.members:
                 self.selected.add(self._master_id)
             self.selected.discard(master_id)
-            self._master_id, self._members = master_id, members
+            self._master_id, self._members, self._is_changing_master = master_id, members, False
             self.rows.fill(len(members), self.rows.cursor)
             self._redraw()
             self.go_to(self.rows.cursor)
 
+        self._is_changing_master = True
         self.app.foreground.submit("flood", lambda desk: review(desk, self._flood, master_id), receive)
 
     def _redraw(self) -> None:
@@ -155,13 +161,26 @@ class FloodScreen(ListKeys, Page):
         row = Text.assemble(role, " ", line(name_of(report), "name"), " ")
         if member.is_outside:
             row.append_text(Text.assemble(line(report.resolution or report.status, "warning"), " "))
-        summary = Text().join(
-            plain(" ".join(run.splitlines()), "shared" if differs else "") for run, differs in member.wording
-        )
-        remarks = [] if is_master else [*member.other_fields[:3], f"text {member.text_likeness:.2f}"]
-        if member.stack_likeness is not None and not is_master:
-            remarks.append(f"trace {member.stack_likeness:.2f}")
-        right = line(" · ".join(remarks), "muted")
-        if right.cell_len > width * 2 // 5:
-            right = Text("…", "muted") + right[1 - width * 2 // 5 :]
-        return spread(row + summary, right, width)
+        remarks = Text() if is_master else line(_remarks(member, is_wide=width > 110), "muted")
+        room = width - row.cell_len - remarks.cell_len - 1
+        return spread(row + _wording(member, width if is_master else room), remarks, width)
+
+
+def _remarks(member: Member, *, is_wide: bool) -> str:
+    likeness = [f"text {member.text_likeness:.2f}"]
+    if member.stack_likeness is not None:
+        likeness.append(f"trace {member.stack_likeness:.2f}")
+    return " · ".join([*member.other_fields[:3], *likeness] if is_wide else likeness[-1:])
+
+
+def _wording(member: Member, room: int) -> Text:
+    """Shared words are cut first, or near twins would differ only beyond the edge of the screen."""
+    excess = sum(len(run) for run, _ in member.wording) - room
+    has_own_words = any(differs for _, differs in member.wording)
+    summary = Text()
+    for run, differs in member.wording:
+        cut = 0 if differs or not has_own_words else max(min(excess + 1, len(run) - _SHARED_KEPT), 0)
+        kept = f"…{run[cut:]}" if cut > 1 else run
+        excess -= len(run) - len(kept)
+        summary.append_text(plain(re.sub(r"\s", " ", kept), "shared" if differs else ""))
+    return summary

@@ -86,7 +86,8 @@ class FloodsScreen(ListKeys, Page):
     def _list(self, floods: list[Flood], reports: dict[int, Report], placeholder: str = "") -> None:
         self._floods = [flood for flood in floods if all(member in reports for member in flood.members)]
         self._reports = reports
-        nothing = f"No {SMALLEST} open reports of this search look alike. Press {self.key_for('search')} to widen it."
+        key = self.key_for("search")
+        nothing = f"No {SMALLEST} open reports of this search look alike. Press {key} to widen it."
         self.rows.placeholder = line(placeholder or nothing, "muted")
         self.rows.border_title = pane_title("Floods", "" if placeholder else f"{len(floods):,}", self._search)
         self.rows.fill(len(self._floods))

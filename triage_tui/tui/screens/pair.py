@@ -7,9 +7,10 @@ from textual.app import ComposeResult
 
 from triage_tui.decisions.comparison import Side, compare, side_of
 from triage_tui.decisions.desk import Desk
+from triage_tui.decisions.history import reminders, standing_decisions
 from triage_tui.mirror.reports import load_report
 from triage_tui.model import Candidate, Report
-from triage_tui.tui.evidence import evidence_of, scores_of
+from triage_tui.tui.evidence import evidence_of, notice_lines, scores_of
 from triage_tui.tui.page import Page
 from triage_tui.tui.screens.trace import TraceScreen
 from triage_tui.tui.text import pane_title, report_title
@@ -20,18 +21,23 @@ _LAYOUTS = (slice(0, 2), slice(0, 1), slice(1, 2))
 
 
 class PairScreen(Page):
-    """`left` is a report or its id. The right side steps through `right_ids`."""
+    """`left` is a report or its id. The right side steps through `right_ids`, with their `captions`."""
 
     SCOPE = "pair"
 
     def __init__(
-        self, left: Report | int, right_ids: Sequence[int], candidate: Candidate | None = None
+        self,
+        left: Report | int,
+        right_ids: Sequence[int],
+        candidate: Candidate | None = None,
+        captions: Sequence[str] = (),
     ) -> None:
         super().__init__()
         self.view = PairView()
         self._left = left
         self._right_ids = right_ids
         self._candidate = candidate
+        self._captions = captions
         self._place = 0
         self._layout_place = 0
         self._sides: list[Side] = []
@@ -101,11 +107,12 @@ class PairScreen(Page):
 
         left = load_report(desk.mirror, self._left) if isinstance(self._left, int) else self._left
         crashes = desk.finder.crashes(left.id) or crashes_of(left)
+        notices = notice_lines(reminders(desk.mirror, standing_decisions(desk.mirror, left.id))[:5])
         if not self._right_ids:
-            return [side_of(left, crashes)], [report_title(left)], []
+            return [side_of(left, crashes)], [report_title(left)], notices
         compared = compare(desk.mirror, desk.finder, left, crashes, self._right_ids[place])
         titles = [report_title(left), report_title(compared.right.report, compared.master)]
-        return [compared.left, compared.right], titles, list(evidence_of(compared, self._candidate))
+        return [compared.left, compared.right], titles, [*notices, *evidence_of(compared, self._candidate)]
 
     def _receive(self, content: tuple[list[Side], list[Text], list[Text]]) -> None:
         self._sides, self._titles, self._evidence = content
@@ -114,6 +121,7 @@ class PairScreen(Page):
     def _draw(self) -> None:
         remarks = [
             f"{self._place + 1} of {len(self._right_ids)} on the right" if self._right_ids[1:] else "",
+            self._captions[self._place] if self._captions else "",
             scores_of(self._candidate) if self._candidate else "",
         ]
         self.view.border_title = pane_title("Compare" if self._right_ids else "Report", *remarks)

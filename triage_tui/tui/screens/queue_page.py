@@ -1,5 +1,7 @@
 """The queues of the triage screen: moving through one, switching between them, and searching."""
 
+from itertools import filterfalse
+
 from rich.text import Text
 from textual.widgets import Input
 
@@ -64,11 +66,8 @@ class QueuePage(ListKeys, Page):
 
     def drop_rows(self, gone: set[int]) -> None:
         """Decided reports leave at once, before the search has been run again."""
-        ids = self.rows.ids
-        places = sorted((ids.index(report_id) for report_id in gone if report_id in ids), reverse=True)
-        cursor = self.rows.cursor - sum(place < self.rows.cursor for place in places)
-        for place in places:
-            del ids[place]
+        cursor = self.rows.cursor - len(gone.intersection(self.rows.ids[: self.rows.cursor]))
+        ids = list(filterfalse(gone.__contains__, self.rows.ids))
         self._list(ids, cursor)
 
     def action_next_queue(self) -> None:

@@ -45,6 +45,10 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         self.set_interval(_WATCH_SECONDS, self.notice_changes)
 
     def on_screen_resume(self) -> None:
+        if self._mirror_version()[1] != self._version[1]:
+            # Reports decided on another screen.
+            matching = select(self.app.mirror, parse_search(self.board.current.search), self.rows.ids)
+            self.drop_rows(set(self.rows.ids).difference(matching))
         self.notice_changes()
 
     def on_descendant_focus(self) -> None:
@@ -55,7 +59,7 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
 
     def applies(self, name: str) -> bool:
         if self.focused:
-            return name in ("back", "help")
+            return name in ("back", "help", "quit")
         if name in _NEED_CANDIDATE:
             return self.pane.candidates.selected is not None or (
                 self.pane.case is None and bool(self.rows.ids)
@@ -114,8 +118,6 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
 
     def undone(self, batch: list[Decision]) -> None:
         self._outdate(batch)
-        self.pane.show_nothing(Text())
-        self.drop_rows({decision.report_id for decision in batch})
         self.wanted = batch[0].report_id
         # Until the queue is listed again, no key may fall on the report that happens to be next.
         self.rows.list_reports([], 0)

@@ -11,7 +11,7 @@ from triage_tui.decisions.desk import Desk
 from triage_tui.errors import TriageError
 from triage_tui.mirror.names import name_of
 from triage_tui.model import Report
-from triage_tui.tui.evidence import evidence_of, scores_of
+from triage_tui.tui.evidence import evidence_of, notice_lines, scores_of
 from triage_tui.tui.text import counted, line, pane_title, report_title
 from triage_tui.tui.widgets.candidate_list import CandidateList
 from triage_tui.tui.widgets.pair_view import PairView
@@ -89,7 +89,7 @@ class CasePane(Vertical):
         self._follow_selection()
 
     def drop_selected(self) -> None:
-        """A rejected candidate goes at once, so that no key can fall on it while the report is ranked again."""
+        """A rejected candidate goes at once, so no key can fall on it while the report is ranked again."""
         if self.case:
             place = self.candidates.cursor
             self.case.matches = [
@@ -148,7 +148,7 @@ class CasePane(Vertical):
         assert self.case
         self.comparison = comparison
         case, match = self.case, self.candidates.selected
-        notices = [line(f"» {notice}", "warning") for notice in case.notices[:3]]
+        notices = notice_lines(case.notices[:2])
         if comparison is None or match is None:
             self.pair.border_title = (
                 "" if self._is_draft else pane_title("Report", report_title(case.report).plain)
