@@ -332,6 +332,21 @@ fork_exit() at fork_exit/frame 0xfffffe05
 """,
         ["calltrap | kiln_ioctl | fork_exit"],
     ),
+    "jvm crash log": (
+        """\
+# Problematic frame:
+# C  [libkiln.so+0x4d0]  fire+0x60
+
+Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)
+C  [libkiln.so+0x4d0]  fire+0x60
+C  [libkiln.so+0x5e0]
+j  org.kiln.Oven.fire(J)V+0
+J 412 C2 org.kiln.Oven.<init>()V (25 bytes) @ 0x00007f01
+v  ~StubRoutines::call_stub
+V  [libjvm.so+0x68]  JavaCalls::call_helper(JavaValue*, Thread*)+0x10
+""",
+        ["fire | org.kiln.Oven.fire | org.kiln.Oven.<init> | JavaCalls::call_helper"],
+    ),
     "valgrind": (
         """\
 ==7== Invalid read of size 4
