@@ -26,6 +26,7 @@ _COMMAND_MODULES = (
     "push",
     "digest",
     "train",
+    "embed",
     "report",
 )
 

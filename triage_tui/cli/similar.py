@@ -1,6 +1,7 @@
 """`triage similar`: ranked duplicate candidates for reports or a draft."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,7 +27,7 @@ def similar(
     ] = None,
     text: Annotated[str | None, typer.Option(help="A draft. Its first line is the summary.")] = None,
     file: Annotated[Path | None, typer.Option(help="A draft or a backtrace in a file; - is stdin.")] = None,
-    ranker: Annotated[str, typer.Option(help="blend, bm25f, rep, hmm or alignment.")] = "rep",
+    ranker: Annotated[str, typer.Option(help="blend, bm25f, rep, hmm or alignment.")] = "blend",
     limit: Annotated[int, typer.Option(min=1, max=10_000, help="Most candidates for each query.")] = 10,
     as_filed: Annotated[
         bool, typer.Option("--as-filed", help="Take each report as filed, and the tracker as it stood then.")
@@ -38,11 +39,11 @@ def similar(
 
     Example: triage similar 8123 --limit 5
     """
-    from triage_tui.mirror.names import find_id
     from triage_tui.mirror.reports import load_report
     from triage_tui.ranking.finder import Finder
     from triage_tui.ranking.query import Query
     from triage_tui.ranking.rankers import RANKERS
+    from triage_tui.tracker.fetch import find_or_fetch
 
     if bool(ids) + (text is not None) + (file is not None) != 1:
         raise typer.BadParameter("give report ids, or --text, or --file.")
@@ -55,7 +56,7 @@ def similar(
         if mirror.value("SELECT id FROM reports LIMIT 1") is None:
             raise TriageError("The mirror is empty. Fill it with `triage sync URL` or `triage import FILE`.")
         ask = Query.as_filed if as_filed else Query.live
-        found = [find_id(mirror, typed) for typed in ids or ()]
+        found = [find_or_fetch(mirror, typed) for typed in ids or ()]
         queries = (
             (ask(load_report(mirror, report_id)) for report_id in found) if ids else [_draft(text, file)]
         )
@@ -73,9 +74,10 @@ def _draft(text: str | None, file: Path | None) -> "Query":
     from triage_tui.ranking.query import Query
 
     if file is not None:
-        from triage_tui.traces.attachments import text_of
+        from triage_tui.traces.attachments import read_text
 
-        text = text_of(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
+        with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
+            text = read_text(source)
     if not text or not text.strip():
         raise TriageError("The draft holds no text. Give a summary, a description or a trace.")
     return Query.draft(text)

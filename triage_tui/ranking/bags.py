@@ -38,7 +38,9 @@ class View(NamedTuple):
 
 
 WORDS = View(0x0000_0000, 30)
-LINES = View(0x4000_0000, 29)
+LINES = View(0x4000_0000, 28)
+# Counts how many summaries hold a word. No bag has these keys.
+TITLES = View(0x5000_0000, 28)
 GRAMS = View(0x6000_0000, 28)
 FRAMES = View(0x7000_0000, 28)
 PAIRS = View(0x8000_0000, 31)
@@ -85,6 +87,10 @@ def ranked_terms(text: str) -> Terms:
 
 def keys_of(bag: Bag) -> Keys:
     return bag.view(ENTRY)["key"]
+
+
+def title_keys(words: Keys) -> Keys:
+    return words >> np.uint32(WORDS.bits - TITLES.bits) | np.uint32(TITLES.first_key)
 
 
 def spread(hashes: Iterable[int] | NDArray[np.uint32]) -> NDArray[np.uint64]:

@@ -11,6 +11,7 @@ from triage_tui.mirror.past import as_of
 from triage_tui.mirror.reports import load_reports
 from triage_tui.model import Candidate, Crash
 from triage_tui.progress import Progress, silent
+from triage_tui.ranking.completion import completed
 from triage_tui.ranking.index.catch_up import is_level, open_index
 from triage_tui.ranking.index.store import DamagedIndex, Index, reporting_damage
 from triage_tui.ranking.overlap import Floats
@@ -19,6 +20,7 @@ from triage_tui.ranking.probe import Probe
 from triage_tui.ranking.query import Query
 from triage_tui.ranking.ranker import Ranker, Weights, best_first
 from triage_tui.ranking.rankers import DEFAULT_RANKER, ranker_named
+from triage_tui.ranking.semantic.vectors import Vectors
 from triage_tui.ranking.weights import weights_in_use
 from triage_tui.ranking.wording import Span, shared_spans
 from triage_tui.text.terms import search_terms
@@ -39,8 +41,10 @@ class Finder:
     def __init__(self, mirror: Mirror, progress: Progress = silent, *, wait: bool = False) -> None:
         self.mirror, self._progress, self._wait = mirror, progress, wait
         self.index = open_index(mirror, progress, wait=wait)
+        self._vectors = Vectors(mirror)
 
     def close(self) -> None:
+        self._vectors.close()
         self.index.close()
 
     def similar(self, query: Query, ranker: str = DEFAULT_RANKER, limit: int = 10) -> list[Candidate]:
@@ -62,7 +66,7 @@ class Finder:
         """Every report that has all the words of `text` and none of `excluded`, best first."""
 
         def search(index: Index) -> list[int]:
-            probe = Probe(self.mirror, index, Query.draft(" ".join(text.split())))
+            probe = Probe(self.mirror, index, self._vectors, Query.draft(" ".join(text.split())))
             order = probe.word_clauses(16) + probe.word_clauses(16, "summary")
             return index.postings.containing(search_terms(text), search_terms(excluded), order)
 
@@ -94,7 +98,9 @@ class Finder:
         stale.close()
 
     def _gathered(self, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:
-        probe = Probe(self.mirror, self.index, query)
+        probe = Probe(self.mirror, self.index, self._vectors, query)
+        if query.typing:
+            probe = Probe(self.mirror, self.index, self._vectors, completed(probe))
         pool = Pool(probe, ranker.pick(probe, limit), ranker.columns)
         return Gathered(pool, ranker.evidence(pool) if pool.ids else None)
 

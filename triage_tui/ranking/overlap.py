@@ -11,6 +11,11 @@ from triage_tui.ranking.bags import ENTRY, Bag, Keys
 Floats = NDArray[np.floating]
 
 
+def ratio(part: Floats, whole: Floats | np.floating) -> Floats:
+    """0 where there is no whole."""
+    return part / np.maximum(whole, 1e-9)
+
+
 class Overlap:
     """`asked` are the query's entries and `held` the pool's, end to end.
 
@@ -24,8 +29,8 @@ class Overlap:
         self.size = len(blobs)
         self.asked, self.held = query.view(ENTRY), np.frombuffer(joined, ENTRY)
         self._packed = np.frombuffer(joined, "<u4")
-        self._sizes = np.fromiter(map(len, blobs), np.intp, self.size) // ENTRY.itemsize
-        self._ends = self._sizes.cumsum()
+        self.sizes = np.fromiter(map(len, blobs), np.intp, self.size) // ENTRY.itemsize
+        self._ends = self.sizes.cumsum()
 
         # A table on the low 16 bits spares nine entries in ten the binary search.
         keys = np.ascontiguousarray(self.asked["key"])
@@ -58,8 +63,13 @@ class Overlap:
     def sum_matches(self, values: Floats) -> Floats:
         return np.bincount(self.owner, values, self.size).astype(float, copy=False)
 
+    def max_matches(self, values: Floats) -> Floats:
+        highest = np.zeros(self.size, values.dtype)
+        np.maximum.at(highest, self.owner, values)
+        return highest
+
     def sum_held(self, values: NDArray) -> NDArray:
         sums = np.zeros(self.size, values.dtype)
-        filled = self._sizes > 0
-        sums[filled] = np.add.reduceat(values, (self._ends - self._sizes)[filled], dtype=values.dtype)
+        filled = self.sizes > 0
+        sums[filled] = np.add.reduceat(values, (self._ends - self.sizes)[filled], dtype=values.dtype)
         return sums

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from triage_tui.mirror.groups import FOREVER, Group, linked_groups
+from triage_tui.ranking.bm25f import Matches, matches_of
 from triage_tui.ranking.overlap import Floats, Overlap
 from triage_tui.ranking.probe import Probe
 from triage_tui.ranking.timeline import STATE, States, states_before
@@ -38,6 +40,9 @@ class Pool:
         self.filed = np.array(by_column[0], np.int64)
         self._columns = dict(zip(columns, by_column[1:], strict=True))
         self._overlaps: dict[str, Overlap] = {}
+        self._matches: dict[str, Matches] = {}
+        # A ranker's working, kept from its evidence for its details.
+        self.notes: Any = None
 
     def group(self, place: int) -> Group:
         head = int(self.heads[place])
@@ -62,6 +67,30 @@ class Pool:
             asked = getattr(self.probe.bags, "words" if view == "replies" else view)
             self._overlaps[view] = Overlap(asked, self._columns[view], self.probe.index.idf)
         return self._overlaps[view]
+
+    def matches(self, view: str) -> Matches:
+        if view not in self._matches:
+            self._matches[view] = matches_of(self.overlap(view), self.probe.index.mean_lengths(view))
+        return self._matches[view]
+
+    @cached_property
+    def group_of_row(self) -> NDArray[np.intp]:
+        return np.repeat(np.arange(len(self.heads)), np.diff(self.starts, append=len(self.ids)))
+
+    @cached_property
+    def group_sizes(self) -> NDArray[np.intp]:
+        """All members count, in the pool or not."""
+        sizes = np.ones(len(self.heads), np.intp)
+        for place, group in self.linked_places():
+            sizes[place] = len(group.members)
+        return sizes
+
+    @cached_property
+    def head_rows(self) -> NDArray[np.intp]:
+        rows = self.starts.copy()
+        is_head = np.equal(self.ids, self.heads[self.group_of_row]).nonzero()[0]
+        rows[self.group_of_row[is_head]] = is_head
+        return rows
 
     def states_before(self, moment: int) -> States:
         return states_before(*self._timelines, moment)

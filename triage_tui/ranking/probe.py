@@ -1,31 +1,36 @@
 """A query, analysed against the index. Each part is worked out when a ranker first asks for it."""
 
+import re
 from functools import cached_property
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from tantivy import Query as Clause
 
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.groups import FOREVER, linked_groups
 from triage_tui.model import Comment
-from triage_tui.ranking.bags import ENTRY, Bags, Keys, bags_of
+from triage_tui.ranking.bags import ENTRY, RANKED_CHARACTERS, Bags, Keys, bags_of
 from triage_tui.ranking.index.store import Index
 from triage_tui.ranking.query import Query
+from triage_tui.ranking.semantic.vectors import Embedded, Vectors
 from triage_tui.ranking.timeline import FIELDS, clock, label_of
+from triage_tui.text.markers import without_markers
 from triage_tui.times import HOUR
 from triage_tui.traces.encoding import encode
 from triage_tui.traces.extract import crashes_of
 from triage_tui.traces.stacks import stack_of
 
 _MOST_STACKS = 3
-_SUMMARY_WEIGHT = 3
+_MOST_CITED = 10
+_CITATION = re.compile(
+    r"(?:[Bb]ug|[Ii]ssue|[Tt]icket|id=|#)[ /#:]{0,3}([0-9]{2,9})\b(?! +0x)|\b([A-Z][A-Z0-9]{1,20}-[0-9]+)"
+)
 
 
 class Probe:
-    def __init__(self, mirror: Mirror, index: Index, query: Query) -> None:
-        self.mirror, self.index, self.query = mirror, index, query
+    def __init__(self, mirror: Mirror, index: Index, vectors: Vectors, query: Query) -> None:
+        self.mirror, self.index, self.vectors, self.query = mirror, index, vectors, query
         self.report, self.moment = query.report, query.moment
 
     @cached_property
@@ -55,6 +60,19 @@ class Probe:
         return [encode(stack) for stack in list(stacks)[:_MOST_STACKS]]
 
     @cached_property
+    def embedded(self) -> Embedded | None:
+        return self.vectors.of_query(self.query)
+
+    @cached_property
+    def cited(self) -> list[int]:
+        """The reports that the text names, as "bug 12", "#12", "HDFS-12" or by URL."""
+        text = without_markers(f"{self.report.summary} {self.report.description[:RANKED_CHARACTERS]}")
+        by_alias = "SELECT id FROM reports WHERE alias = ? AND alias != ''"
+        named = _CITATION.findall(text)[:_MOST_CITED]
+        ids = (int(number) if number else self.mirror.value(by_alias, [key]) for number, key in named)
+        return [report_id for report_id in ids if report_id is not None]
+
+    @cached_property
     def excluded(self) -> set[int]:
         """Reports whose groups are not to be offered: the query's own, and those that the user rejected."""
         report_id = self.report.id
@@ -75,8 +93,10 @@ class Probe:
             words = words[words["summary"] > 0]
         # A word that only the query holds can find nothing.
         words = words[self.index.frequencies(words["key"]) > (not self.query.is_draft)]
-        counts: NDArray[np.float64] = words["description"] + float(_SUMMARY_WEIGHT) * words["summary"]
-        weights = (1 + np.log(counts)) * self.index.idf(words["key"])
+        use = (
+            3 * (words["summary"] > 0) + (words["opening"] > 0) + np.log1p(words["description"], dtype=float)
+        )
+        weights = use * self.index.idf(words["key"]) * (0.5 if field == "summary" else 1)
         heaviest = np.argsort(-weights, kind="stable")[:most]
         return self.index.postings.weighted(field, words["key"][heaviest], weights[heaviest])
 

@@ -70,8 +70,7 @@ class Rep(Ranker[Evidence]):
         return probe.best(probe.word_clauses(_POOL_WORDS), max(_POOL_REPORTS, limit + limit // 5))
 
     def evidence(self, pool: Pool) -> Evidence:
-        index = pool.probe.index
-        texts = {view: bm25f.matches_of(pool.overlap(view), index.mean_lengths(view)) for view in self.views}
+        texts = {view: pool.matches(view) for view in self.views}
         fields = np.array([_field_feature(pool, field) for field in self.fields], np.float32)
         return Evidence(texts, fields.reshape(len(self.fields), len(pool.ids)).T, pool.starts)
 

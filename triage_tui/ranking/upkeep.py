@@ -7,10 +7,15 @@ from triage_tui.progress import Progress, silent
 from triage_tui.ranking import training
 from triage_tui.ranking.crash_models import refit_models
 from triage_tui.ranking.finder import Finder
+from triage_tui.ranking.semantic import embedding
+
+# A first sync should not turn into an hour of embedding; `triage embed` does the rest.
+_MOST_EMBEDDED = 5000
 
 
 def refresh(mirror: Mirror, progress: Progress = silent, train: bool = True) -> None:
     with closing(Finder(mirror, progress, wait=True)) as finder:
+        embedding.catch_up(mirror, progress, _MOST_EMBEDDED)
         if train:
             refit_models(mirror, finder.index, progress)
         if train and training.is_due(mirror):

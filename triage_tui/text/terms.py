@@ -32,6 +32,7 @@ _STOP_WORDS = frozenset(
 # Scripts written without spaces: Thai, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|\.)+)")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _VERSION = re.compile(r"v?([0-9]+(?:\.[0-9]+)+)")
@@ -66,6 +67,11 @@ def search_terms(text: str) -> list[int]:
             wanted += [_term(name.strip("_"), Kind.WORD) for name in run.split(".") if name.strip("_")]
     telling = [term for term, _ in wanted if term not in _STOP_WORDS]
     return [_hashed(term, Kind.WORD) >> KIND_BITS for term in telling or [term for term, _ in wanted]]
+
+
+def plain_words(text: str) -> list[str]:
+    """Folded runs of letters, unstemmed: what a half-typed word is the beginning of."""
+    return _LETTERS.findall(fold(text).casefold())
 
 
 def fold(text: str) -> str:

@@ -11,7 +11,7 @@ from triage_tui.ranking.bags import ENTRY, WORDS, Bag, Bags, bags_of, is_ranked,
 from triage_tui.ranking.index import postings
 from triage_tui.ranking.timeline import clock, label_of, timeline_of
 from triage_tui.text.markers import without_markers
-from triage_tui.text.terms import KIND_BITS, Terms, term_set
+from triage_tui.text.terms import KIND_BITS, Terms, plain_words, term_set
 from triage_tui.traces.encoding import encode
 from triage_tui.traces.extract import crashes_of
 from triage_tui.traces.stacks import stack_of
@@ -52,7 +52,10 @@ def entry_of(report: Report) -> Entry:
     replies = [term_set(without_markers(reply.text)) for reply in report.comments if reply.count]
     own = term_set(f"{report.alias} {report.summary} {without_markers(report.description)}")
     searchable = np.sort(np.concatenate([own, *replies]) >> np.uint64(KIND_BITS))
-    documents.append(postings.text_document(report.id, since, tags, bags, searchable[run_starts(searchable)]))
+    prefixes = list(map(postings.prefix_tags, plain_words(report.summary)))
+    documents.append(
+        postings.text_document(report.id, since, tags + prefixes, bags, searchable[run_starts(searchable)])
+    )
 
     stacks: list[tuple[object, ...]] = []
     crashes: list[tuple[object, ...]] = []

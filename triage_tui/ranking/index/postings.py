@@ -4,7 +4,9 @@ It holds hashes, never words, and queries are built from terms: no text is ever 
 """
 
 import math
+import zlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,7 @@ _EVERY_DOCUMENT = "any"
 _SUMMARY_WEIGHT = 3
 # BM25 has all but saturated by then.
 _MOST_REPEATS = 12
+_PREFIX_LENGTHS = (2, 3, 4, 6)
 _WRITER_BYTES = 128_000_000
 
 
@@ -44,6 +47,17 @@ def week_tag(time: int) -> str:
 
 def creator_tag(label: int) -> str:
     return f"c{label}"
+
+
+def prefix_tag(word: str) -> str:
+    """Shared by the summaries that have a word which begins like this one."""
+    length = max(length for length in _PREFIX_LENGTHS if length <= max(len(word), _PREFIX_LENGTHS[0]))
+    return f"p{zlib.crc32(word[:length].encode()):x}"
+
+
+@lru_cache(maxsize=1 << 16)
+def prefix_tags(word: str) -> str:
+    return " ".join({prefix_tag(word[:length]) for length in _PREFIX_LENGTHS})
 
 
 def text_document(
@@ -80,6 +94,10 @@ def _term(field: str, token: str) -> Query:
     return Query.term_query(_SCHEMA, field, token, index_option="freq")
 
 
+def _before(moment: int) -> Query:
+    return Query.range_query(_SCHEMA, "since", FieldType.Integer, upper_bound=moment - 1)
+
+
 def _any_of(queries: Iterable[Query]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries])
 
@@ -113,15 +131,23 @@ class Postings:
 
     def best(self, clauses: list[Query], limit: int, moment: int, tags: Sequence[str] = ()) -> list[int]:
         """The reports that score best with what they held before `moment`, among those with one of `tags`."""
-        if not clauses:
-            return []
         filters = [_any_of(_term("tags", tag) for tag in tags)] if tags else []
         if moment != FOREVER:
-            filters.append(Query.range_query(_SCHEMA, "since", FieldType.Integer, upper_bound=moment - 1))
+            filters.append(_before(moment))
         query = _any_of(clauses)
         if filters:
             query = query.and_must_match(*(Query.const_score_query(clause, 0) for clause in filters))
         return self._ids(query, limit)
+
+    def tagged(self, tag: str, limit: int, order: list[Query]) -> list[int]:
+        """Reports with `tag`, best by `order` first."""
+        required = Query.const_score_query(_term("tags", tag), 0)
+        return self._ids(Query.boolean_query([(Occur.Must, required), (Occur.Should, _any_of(order))]), limit)
+
+    def count(self, tag: str, moment: int) -> int:
+        """The documents with `tag` that were there before `moment`."""
+        count: int = self._searcher.search(_term("tags", tag).and_must_match(_before(moment)), 1).count  # type: ignore[attr-defined]
+        return count
 
     def containing(self, wanted: list[int], unwanted: list[int], order: list[Query]) -> list[int]:
         """Every report with all the wanted terms and none of the unwanted, best by `order` first."""

@@ -1,5 +1,6 @@
 """The index as queries read it: term arrays in SQLite, their frequencies, and the posting lists."""
 
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,7 +22,7 @@ from triage_tui.ranking.scales import Scale, priority_scale, version_scale
 from triage_tui.traces import extract
 
 # Raise it when terms or anything stored here changes: an index of another format is rebuilt.
-FORMAT = f"1, traces {extract.VERSION}"
+FORMAT = f"2, traces {extract.VERSION}"
 DATABASE, POSTINGS = "terms.db", "postings"
 # In a mirror of two reports, a word that both hold is not yet a common one.
 _FEWEST_REPORTS = 20
@@ -91,6 +92,8 @@ def reporting_damage() -> Iterator[None]:
 class Index:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        # The share of duplicates in each week asked about. It holds until the mirror changes.
+        self.base_rates: dict[int, float] = {}
         if not (folder / DATABASE).exists():
             raise DamagedIndex("there is none")
         with reporting_damage(), ExitStack() as on_failure:
@@ -109,8 +112,14 @@ class Index:
 
     def idf(self, keys: Keys) -> NDArray[np.float32]:
         """log2(N / df), as in BM25F. A key that no report holds counts as if one did."""
-        reports = np.float32(max(self.totals.reports, _FEWEST_REPORTS))
-        return np.log2(reports / self.frequencies(keys).astype(np.float32).clip(1, reports))
+        return self.idf_of_counts(self.frequencies(keys).astype(np.float32))
+
+    def idf_of_counts(self, counts: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.maximum(np.float32(self.highest_idf) - np.log2(np.maximum(counts, 1)), 0)
+
+    @property
+    def highest_idf(self) -> float:
+        return math.log2(max(self.totals.reports, _FEWEST_REPORTS))
 
     def frame_frequencies(self, frames: Keys) -> NDArray[np.int32]:
         return self.frequencies(frame_keys(frames))

@@ -14,7 +14,7 @@ import numpy as np
 import tantivy
 
 from triage_tui.mirror.database import Connection, json_ids
-from triage_tui.ranking.bags import ENTRY, Bags
+from triage_tui.ranking.bags import ENTRY, Bags, title_keys
 from triage_tui.ranking.index.entry import Entry
 from triage_tui.ranking.index.frequencies import Frequencies, slots_for
 from triage_tui.ranking.index.postings import Postings, with_ids
@@ -106,6 +106,8 @@ def _count(index: Index, frequencies: Frequencies, ids: list[int], step: int) ->
     for view, blobs in zip(Bags._fields, zip(*rows, strict=True), strict=False):
         entries = np.frombuffer(b"".join(blobs), ENTRY)
         frequencies.add(entries["key"], step)
+        if view == "words":
+            frequencies.add(title_keys(entries["key"][entries["summary"] > 0]), step)
         if view in totals.lengths:
             for place, field in enumerate(("summary", "description")):
                 totals.lengths[view][place] += step * int(entries[field].sum())

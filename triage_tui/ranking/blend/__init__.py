@@ -1,0 +1,1 @@
+"""The default ranker: one small network over text, traces, fields, time and group state."""

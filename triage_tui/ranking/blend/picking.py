@@ -1,0 +1,35 @@
+"""The blend's pool. Most masters are recent, so recent weeks get searches of their own."""
+
+from triage_tui.ranking.crash_alignment import pick_by_stack
+from triage_tui.ranking.index.postings import WEEK, week_tag
+from triage_tui.ranking.probe import Probe
+
+_WORDS, _SUMMARY_WORDS = 28, 10
+_FROM_ALL_TIME = 150
+# Weeks either side of the query, and how many reports to take from them.
+_FROM_NEAR_WEEKS = ((10, 110), (1, 40))
+_BY_STACK = 40
+_BY_MEANING = 40
+_NEIGHBOURS = 10
+
+
+def pick(probe: Probe, limit: int) -> list[int]:
+    clauses = probe.word_clauses(_WORDS) + probe.word_clauses(_SUMMARY_WORDS, "summary")
+    picked = probe.best(clauses, max(_FROM_ALL_TIME, limit)) + pick_by_stack(probe, _BY_STACK)
+    if probe.embedded is not None:
+        picked += probe.vectors.nearest(probe.embedded, probe.filed, probe.moment, _BY_MEANING)
+    if picked and probe.filed:
+        for weeks, count in _FROM_NEAR_WEEKS:
+            times = (probe.filed + week * WEEK for week in range(-weeks, weeks + 1))
+            picked += probe.best(clauses, count, tuple(map(week_tag, times)))
+        picked += _just_before(probe)
+    return picked + probe.cited
+
+
+def _just_before(probe: Probe) -> list[int]:
+    """Two reports of one fresh breakage may share no word at all."""
+    rows = probe.mirror.rows(
+        "SELECT id FROM reports WHERE created <= ? ORDER BY created DESC, id DESC LIMIT ?",
+        [probe.filed, _NEIGHBOURS],
+    )
+    return [row[0] for row in rows]

@@ -1,0 +1,1 @@
+"""Sentence embeddings: the optional extra that lets the blend compare meaning as well as words."""
