@@ -20,7 +20,7 @@ from triage_tui.ranking.rankers import DEFAULT_RANKER
 
 # A report can reach the mirror later than newer ones do, so every digest looks back this far for unseen ones.
 _LOOK_BACK = 14 * times.DAY
-_WAITING = "is:open -is:decided,snoozed"
+_WAITING = "is:open is:in-scope -is:decided,snoozed"
 # Some exports give only the last change.
 _FILED = "coalesce(created, changed)"
 _MOST_CANDIDATES = 3

@@ -22,7 +22,7 @@ _PENS = (
     ("o", (200, 104, 168)),
     ("*", (143, 123, 224)),
 )
-_GUIDE_PEN = ("·", (128, 136, 144))
+_GUIDE_COLOUR = (128, 136, 144)
 _MARKS_A_LINE = 4
 
 
@@ -48,18 +48,18 @@ def renderable(block: Block) -> RenderableType:
 def draw_lines(plot: Any, chart: LineChart) -> Text:
     """Draw on a plotext figure. Returns the legend, which inside the figure would hide the lines."""
     legend = Text.assemble((one_line(chart.title), "bold"))
-    marks = []
-    for place, (line, pen) in enumerate(zip(chart.lines, cycle(_PENS))):
-        marker, colour = _GUIDE_PEN if line.guide else pen
+    for guide in (line for line in chart.lines if line.guide):
+        plot.plot(list(guide.xs), list(guide.ys), marker="·", color=_GUIDE_COLOUR)
+        legend.append(f"  · {one_line(guide.name)}", _style(_GUIDE_COLOUR))
+    penned = list(zip((line for line in chart.lines if not line.guide), cycle(_PENS)))
+    for line, (marker, colour) in penned:
         plot.plot(list(line.xs), list(line.ys), marker="hd", color=colour)
-        # Staggered, so that lines which coincide all stay visible.
-        step = max(len(line.xs) // _MARKS_A_LINE, 1)
-        marks.append(
-            (list(line.xs[place % step :: step]), list(line.ys[place % step :: step]), marker, colour)
-        )
         legend.append(f"  {marker} {one_line(line.name)}", _style(colour))
-    for xs, ys, marker, colour in marks:
-        plot.scatter(xs, ys, marker=marker, color=colour)
+    # On top and staggered, so that lines which coincide all stay visible.
+    for place, (line, (marker, colour)) in enumerate(penned):
+        step = max(len(line.xs) // _MARKS_A_LINE, 1)
+        marked = slice(place % step, None, step)
+        plot.scatter(list(line.xs[marked]), list(line.ys[marked]), marker=marker, color=colour)
     plot.xlim(chart.x_ticks[0], chart.x_ticks[-1])
     plot.xticks(list(chart.x_ticks), [f"{tick:g}" for tick in chart.x_ticks])
     # A terminal has few rows, so the axis spans only the tenths that the lines reach.

@@ -20,7 +20,8 @@ class Cached(Generic[Result]):
 
     def __init__(self, mirror: Mirror, kind: type[Result], settings: msgspec.Struct) -> None:
         self._kind = kind
-        self._state = _digest([mirror.meta("identity"), mirror.revision, own_verdicts(mirror), _code_stamp()])
+        facts = [mirror.meta(key) for key in ("identity", "embedding", "embedded")]
+        self._state = _digest([*facts, mirror.revision, own_verdicts(mirror), _code_stamp()])
         self._path = mirror.home / "evaluation" / f"{self._state}-{kind.__name__}-{_digest(settings)}.msgpack"
 
     def read(self) -> Result | None:

@@ -7,7 +7,7 @@ _RANKERS = {"bm25f": "BM25F", "rep": "REP", "hmm": "HMM", "crashgraph": "CrashGr
 
 
 def ranker_label(name: str) -> str:
-    return _RANKERS.get(name, name)
+    return _RANKERS.get(name, name.capitalize())
 
 
 def metric_label(metric: str) -> str:

@@ -23,6 +23,7 @@ from triage_tui.evaluation.views.retrieval import (
     retrieval_section,
 )
 from triage_tui.evaluation.views.traces import traces_section
+from triage_tui.evaluation.views.wording import ranker_label
 from triage_tui.failures import explain
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.evaluation.job import Job
@@ -153,7 +154,11 @@ class EvaluationScreen(Page):
     async def action_open(self) -> None:
         if self.applies("open"):
             miss = self._misses[self.rows.cursor]
-            await self.app.push_screen(PairScreen(miss.query, [miss.master, *miss.outranking(self._ranker)]))
+            others = miss.outranking(self._ranker)
+            places = (f"ranked {rank} by {ranker_label(self._ranker)}" for rank in range(1, len(others) + 1))
+            await self.app.push_screen(
+                PairScreen(miss.query, [miss.master, *others], captions=["true master", *places])
+            )
 
     async def action_activation(self) -> None:
         known = times.to_date(remembered_activation(self.app.mirror))
