@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.importing.conftest import Importer
 from tests.importing.samples import BUG, BUGZILLA_XML, FORMATS, github_issue, jira_issue, lines
-from triage_tui.sources import csv_files, json_files, streams, xml_files
+from triage_tui.sources import csv_files, json_files, xml_files
 
 
 @pytest.mark.parametrize(
@@ -124,8 +124,19 @@ def test_a_record_past_the_limit_is_refused(load, monkeypatch, start):
     assert "larger than the limit" in load.refusals[0]
 
 
-def test_gzip_that_unpacks_too_far_is_refused(load, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_RECORD_BYTES", 500_000)
+@pytest.mark.parametrize(("start", "filler"), [('<bug a="', "xxxx"), ("<bug>", "<a/>")])
+def test_xml_with_a_huge_tag_or_too_many_is_refused(load, start, filler):
+    load(f"<bugzilla>{start}{filler * 1_300_000}")
+    assert "than the limit" in load.refusals[0]
+
+
+def test_a_huge_comment_in_xml_is_read_whole(load):
+    for text in ("x" * 6_000_000, f"<![CDATA[{'x' * 6_000_000}]]>"):
+        assert load(BUGZILLA_XML.replace("Same here.", text)).is_complete
+        assert len(load[7].comments[1].text) == 6_000_000
+
+
+def test_gzip_that_unpacks_too_far_is_refused(load):
     load(gzip.compress(b"[" + b" " * 50_000_000, compresslevel=4))
     assert "500 times its size" in load.refusals[0]
 

@@ -39,7 +39,7 @@ def test_only_an_older_report_is_left_alone(load, changed, counted_as):
 def test_a_thin_export_erases_nothing(load, thin):
     load(lines(BUG))
     rich = load[7]
-    assert load(thin).stored["updated"] == 1
+    assert load(thin).is_complete
     assert load[7] == rich
 
 

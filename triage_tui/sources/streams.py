@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from triage_tui.sources.decoding import WINDOWS, decode_naming
 from triage_tui.sources.entries import BadFile
-from triage_tui.sources.limits import MAX_RECORD_BYTES, MAX_UNPACKED_BYTES, MAX_UNPACKING_RATIO, MEGABYTE
+from triage_tui.sources.limits import MAX_UNPACKED_BYTES, MAX_UNPACKING_RATIO, MEGABYTE, UNPACKED_AT_ANY_RATIO
 
 _CHUNK_BYTES = MEGABYTE // 4
 _NON_ASCII = bytes(range(128, 256))
@@ -73,7 +73,9 @@ class Source:
         try:
             with gzip.open(io.BufferedReader(_Chunks(packed))) as unpacked:
                 while chunk := unpacked.read1(_CHUNK_BYTES):
-                    if self.unpacked_bytes > max(MAX_RECORD_BYTES, MAX_UNPACKING_RATIO * self.packed_bytes):
+                    if self.unpacked_bytes > max(
+                        UNPACKED_AT_ANY_RATIO, MAX_UNPACKING_RATIO * self.packed_bytes
+                    ):
                         raise BadFile(
                             f"it unpacks to over {MAX_UNPACKING_RATIO} times its size, which is the limit;"
                             " if it is a real export, unpack it first"

@@ -10,7 +10,15 @@ from xml.parsers import expat
 
 from triage_tui.sources import bugzilla_xml, jira_xml
 from triage_tui.sources.entries import BadFile, Raw
-from triage_tui.sources.limits import MAX_DEPTH, MAX_RECORD_BYTES, MEGABYTE, TOO_DEEP, TOO_LARGE
+from triage_tui.sources.limits import (
+    MAX_DEPTH,
+    MAX_RECORD_BYTES,
+    MAX_XML_TAG_BYTES,
+    MAX_XML_TAGS,
+    MEGABYTE,
+    TOO_DEEP,
+    TOO_LARGE,
+)
 from triage_tui.sources.streams import Source
 from triage_tui.sources.xml_text import hide_forbidden
 
@@ -55,7 +63,7 @@ class _Document:
     def __init__(self, first_line: int) -> None:
         self.has_ended = False
         self._lines_before = first_line - 1
-        self._depth = self._unfinished = 0
+        self._depth = self._unfinished = self._tags = self._parsed = self._stalled = 0
         self._record_tag = ""
         self._convert: Callable[..., Any] = jira_xml.to_entry
         self._builder = TreeBuilder()
@@ -71,6 +79,7 @@ class _Document:
     def feed(self, text: str, *, is_last: bool = False) -> Iterator[Raw]:
         fault = None
         self._unfinished += len(text)
+        self._tags += text.count("<")
         try:
             self._parser.Parse(text, is_last)
         except expat.ExpatError as error:
@@ -84,6 +93,18 @@ class _Document:
         yield from found
         if fault:
             raise fault
+        self._check_limits(len(text))
+
+    def _check_limits(self, fed: int) -> None:
+        # The parser starts an unfinished tag afresh with each piece, which takes quadratic time.
+        parsed = self._parser.CurrentByteIndex
+        self._parsed, self._stalled = parsed, self._stalled + fed if parsed == self._parsed else 0
+        if self._stalled > MAX_XML_TAG_BYTES:
+            raise BadFile(
+                f"a tag is larger than the limit of {MAX_XML_TAG_BYTES // MEGABYTE} MB", self._line()
+            )
+        if self._tags > MAX_XML_TAGS:
+            raise BadFile(f"a record has more tags than the limit of {MAX_XML_TAGS:,}", self._line())
         if self._unfinished > MAX_RECORD_BYTES:
             raise BadFile(f"{TOO_LARGE}; export it without attachment data", self._record_start[1] or None)
 
@@ -130,7 +151,7 @@ class _Document:
         element = self._builder.end(tag)
         if self._depth == self._record_start[0]:
             self._found.append(Raw(self._record_start[1], element, self._convert))
-            self._unfinished = 0
+            self._unfinished = self._tags = 0
             self._parser.StartElementHandler = self._start_outside
             self._parser.EndElementHandler = self._end_outside
             self._parser.CharacterDataHandler = None

@@ -9,17 +9,21 @@ from triage_tui.sources.values import clean
 _CONTROLS = [code for code in range(32) if chr(code) not in "\t\n\r"]
 _HIDDEN = {code: 0x10FF00 + code for code in _CONTROLS} | {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
 _SHOWN = {0x10FF00 + code: code for code in _CONTROLS}
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ANY_HIDDEN = re.compile("[\U0010ff00-\U0010ff1f]")
-_REFERENCE = re.compile("&#(?:([0-9]{1,5})|x([0-9a-fA-F]{1,4}));")
+# Only references that may be to a control character, a surrogate or a non-character.
+_REFERENCE = re.compile("&#(?:0*([0-2]?[0-9]|3[01]|[56][0-9]{4})|x0*((?i:1?[0-9a-f]|[df][0-9a-f]{3})));")
 _SURROGATES = re.compile("[\ud800-\udfff]+")
 
 
 def hide_forbidden(xml: str) -> str:
-    if "&#" in xml:
+    xml, references = _REFERENCE.subn(_spelled_out, xml)
+    if references:
         # Java writes an emoji as two references, one for each half.
-        xml = _SURROGATES.sub(_joined, _REFERENCE.sub(_spelled_out, xml))
-    return _FORBIDDEN.sub(lambda found: found[0].translate(_HIDDEN), xml)
+        xml = _SURROGATES.sub(_joined, xml)
+    # Searching for each in turn is several times faster than one pattern for all.
+    for forbidden, hidden in _HIDDEN.items():
+        xml = xml.replace(chr(forbidden), chr(hidden)) if chr(forbidden) in xml else xml
+    return xml
 
 
 def text_of(element: Element | None) -> str:
