@@ -81,6 +81,7 @@ def test_attachments_that_a_sync_fetched_stay(load):
         (lines(BUG), lines({"id": 7, "summary": "Mail is slow", "creation_time": "2015-01-01T00:00:00Z"})),
         (lines(BUG), "id,title,product\n7,Mail is slow,Mailer\n"),
         (bugs([1, 2], "crash"), bugs([1, 2], "slow")),
+        (lines(BUG), [{"number": 7, "title": "Mail is slow"}]),
         (BUGZILLA_CSV, [{"number": 7, "title": "Mail is slow"}]),
         ([github_issue(1)], [github_issue(1, repository="bob/mailer", title="Slow", body="Very")]),
         (JIRA_XML, [jira_issue("MAIL-1", 1002, created="2015-01-01T00:00:00.000+0000")]),

@@ -21,7 +21,7 @@ def import_(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             readable=False,
             help="Exports, plain or gzipped; folders; - for standard input.",
         ),

@@ -22,9 +22,7 @@ _FIELDS = ("product", "component", "version", "milestone", "type", "priority", "
 @app.command()
 def show(
     context: typer.Context,
-    ids: Annotated[
-        list[str], typer.Argument(metavar="ID...", help="Numbers, keys such as HDFS-123, or URLs.")
-    ],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="Numbers, keys such as HDFS-123, or URLs.")],
     history: Annotated[bool, typer.Option("--history", help="Also list the edits of each report.")] = False,
     as_json: Json = False,
     home: Home = None,

@@ -4,7 +4,7 @@ from triage_tui.mirror import identity
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.identity import Evidence, Likeness
 from triage_tui.model import Report
-from triage_tui.sources.entries import Entry
+from triage_tui.sources.entries import BUGZILLA, Entry
 
 
 class Gate:
@@ -51,8 +51,9 @@ class Gate:
         self._evidence.check("the file")
 
     def _is_new_kind(self, entry: Entry) -> bool:
-        tracker = entry.format.tracker
-        return bool(tracker and self._known_trackers) and self._known_trackers.isdisjoint({tracker, ""})
+        # JSON that does not show its tracker has Bugzilla's shape.
+        known = {tracker or BUGZILLA for tracker in self._known_trackers}
+        return bool(known and entry.format.tracker) and entry.format.tracker not in known
 
 
 def _is_edit(entry: Entry, old: Report, is_repeat: bool) -> bool:

@@ -86,7 +86,7 @@ class Outcome:
         if not having["description"]:
             yield f"No descriptions: ranking is weaker with titles alone.{kept}"
         elif having["description"] < read / 2:
-            yield f"Only {having['description']:,} have a description: ranking is weaker with titles alone."
+            yield f"Descriptions for only {having['description']:,}: ranking is weaker without them.{kept}"
         if having["date"] < read:
             which = (
                 f"{counted(read - having['date'], 'report')} without a filing date"
