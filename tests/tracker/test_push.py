@@ -117,6 +117,15 @@ def test_a_conflict_is_reported_and_nothing_is_written(server, tracker, mirror, 
     assert (server.writes(), stages(mirror)) == ([], ["conflict"])
 
 
+def test_a_comment_in_the_very_second_of_the_last_change_is_a_conflict(server, tracker, mirror):
+    server.intercept = lambda request: None
+    tracker.comment(2, "Seen")
+    synced(mirror, server)
+    stage(mirror, 2, 1)
+    tracker.comment(2, "Not seen")
+    assert [result.fate for result in pushed(mirror)] == [Fate.CONFLICT]
+
+
 def test_after_a_conflict_the_user_retries_or_drops(server, tracker, mirror):
     for report_id in (2, 3, 5):
         stage(mirror, report_id, 1 if report_id == 2 else 4)
@@ -274,6 +283,13 @@ def test_revert_puts_an_actions_fields_back(tracker, mirror):
     assert triage("revert", "2", "--yes").status == 0
     for field in ("status", "resolution", "component", "keywords"):
         assert tracker.bugs[2][field] == tracker_before[field]
+
+
+def test_revert_keeps_a_status_from_which_the_workflow_has_no_way_back(tracker, mirror):
+    stage(mirror, 2, status="CONFIRMED", component="Printing")
+    pushed(mirror)
+    assert triage("revert", "2", "--yes").status == 0
+    assert (tracker.bugs[2]["status"], tracker.bugs[2]["component"]) == ("CONFIRMED", "General")
 
 
 def test_revert_leaves_someone_elses_later_work_alone(server, tracker, mirror):

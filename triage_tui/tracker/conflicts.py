@@ -41,9 +41,14 @@ def check_unchanged(mirror: Mirror, decision: Decision, report: Report) -> None:
         outcome = f"a duplicate of {report.dupe_of}" if report.dupe_of else report.resolution
         raise Conflict(f"{report.id} has been resolved as {outcome}.", seen=now)
 
-    events = [(change.when, change.who, change.field) for change in report.history]
-    events += [(comment.created or 0, comment.creator, "a comment") for comment in report.comments[1:]]
-    news = [event for event in events if event[0] > since]
+    news = [(change.when, change.who, change.field) for change in report.history if change.when > since]
+    # A comment can share its second with the last change that the user saw.
+    last_seen = (since, seen.get("comments", now["comments"]))
+    news += [
+        (comment.created or 0, comment.creator, "a comment")
+        for comment in report.comments
+        if (comment.created or 0, comment.count) > last_seen
+    ]
     foreign = [event for event in news if not _is_own(event[0], report.id, own)]
     if (
         foreign
@@ -76,7 +81,14 @@ def check_master(mirror: Mirror, client: Client, report: Report, master_id: int)
 
 
 def state_of(report: Report) -> dict[str, Any]:
-    return {"changed": report.changed, "status": report.status, "resolution": report.resolution}
+    """What a decision's `seen` is compared with. `comments` is the count of the last one."""
+    comments = max((comment.count for comment in report.comments), default=0)
+    return {
+        "changed": report.changed,
+        "status": report.status,
+        "resolution": report.resolution,
+        "comments": comments,
+    }
 
 
 def already_holds(changes: dict[str, Any], bug: Bug) -> bool:

@@ -47,11 +47,16 @@ def reversal_of(mirror: Mirror, sent: Decision, comment: str | None = None) -> D
     )
 
 
-def _open_status(mirror: Mirror, report: Report, sent: Decision) -> str:
-    """The former status if the workflow allows it, since names differ by site."""
+def _next_statuses(mirror: Mirror, report: Report) -> dict[str, bool]:
+    """Each status that the workflow allows next, and whether it is open."""
     statuses = mirror.meta("workflow", {}).get("statuses", {})
     moves = statuses.get(report.status, {}).get("can_change_to", [])
-    allowed: list[str] = [name for name in moves if statuses.get(name, {}).get("is_open")]
+    return {name: statuses[name]["is_open"] for name in moves if name in statuses}
+
+
+def _open_status(mirror: Mirror, report: Report, sent: Decision) -> str:
+    """The former status if the workflow allows it, since names differ by site."""
+    allowed = [name for name, is_open in _next_statuses(mirror, report).items() if is_open]
     former = sent.receipt.get("before", sent.seen).get("status")
     if not allowed:
         raise TriageError(f"The tracker's workflow has no way from {report.status} to an open status.")
@@ -79,8 +84,11 @@ def _former_values(mirror: Mirror, report: Report, sent: Decision) -> dict[str, 
     if not report.is_open and before.get("resolution") == "" and changes.keys() & {"status", "resolution"}:
         changes.pop("resolution", None)
         changes["status"] = _open_status(mirror, report, sent)
+    elif changes.get("status") not in _next_statuses(mirror, report):
+        changes.pop("status", None)
     if not changes:
         raise TriageError(
-            f"The decision on {report.id} set no field that can be put back; comments and flags stay."
+            f"The decision on {report.id} set nothing that can be put back. Comments and flags stay,"
+            " and so does a status from which the workflow has no way back."
         )
     return changes

@@ -227,9 +227,10 @@ class PushScreen(ListKeys, Page):
         return fitted(row, width)
 
     def _describe(self) -> None:
-        is_sent = self._shows_log or not outbox.is_live(self.app.mirror)
-        self.detail.border_title = pane_title("The decision" if is_sent else "What will be sent", "")
-        text = _details(self._entries[self.rows.cursor]) if self._entries else Text()
+        entry = self._entries[self.rows.cursor] if self._entries else None
+        will_go = entry and entry.is_ready and not self._shows_log and outbox.is_live(self.app.mirror)
+        self.detail.border_title = pane_title("What will be sent" if will_go else "The decision")
+        text = _details(entry) if entry else Text()
         width = max(self.detail.scrollable_content_region.width - 3, 20)
         self._detail_lines = list(text.wrap(console_for(self.app), width))
         self.detail.fill(len(self._detail_lines))
