@@ -67,6 +67,16 @@ def test_json_has_the_promised_shape(sample):
     assert found["jit"]["settings"]["activated"] == "2022-10-01T00:00:00Z"
 
 
+def test_confidence_is_judged_on_originals_too(sample):
+    found = figures(sample, "retrieval")["retrieval"]
+    bands, cuts = found["calibration"]["blend"].values()
+
+    assert found["calibration"].keys() == {"blend"}
+    assert sum(band["reports"] for band in bands) > 2 * found["queries"]
+    assert cuts[-1]["coverage"] == pytest.approx(found["rankers"]["blend"]["recall@1"])
+    assert cuts[0]["precision"] > cuts[-1]["precision"]
+
+
 def test_every_format_shows_the_same_figure(sample):
     value = figures(sample, "--chunks", 2)["retrieval"]["rankers"]["rep"]["map"]
     printed = {

@@ -38,7 +38,7 @@ def digest(
     Example: triage sync && triage digest --format markdown
     """
     from triage_tui.decisions.digest import make_digest, new_reports, parse_since, save_bookmark
-    from triage_tui.decisions.digest_views import digest_csv, digest_document
+    from triage_tui.decisions.digest_views import digest_csv, digest_page, digest_text
     from triage_tui.ranking.confidence import STRONG
 
     with open_mirror(context, home) as mirror:
@@ -51,7 +51,7 @@ def digest(
         elif found.reports and form is Format.CSV:
             print_file(digest_csv(found))
         elif found.reports:
-            print_document(digest_document(found, spell_out_links=form is Format.TABLE), form)
+            print_document(digest_text(found) if form is Format.TABLE else digest_page(found), form)
         sys.stdout.flush()
         if since is None and not dry_run:
             save_bookmark(mirror, bookmark)

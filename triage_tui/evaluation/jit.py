@@ -94,12 +94,11 @@ def _compare_rankers(
         tuning, test = [chunk.tuning_queries for chunk in drawn], [len(chunk.tested) for chunk in drawn]
         used[side] = ChunkUse(len(usable), len(drawn), (min(tuning), max(tuning)), (min(test), max(test)))
         chunks += drawn
-    rankers = [name for name in CHUNK_RANKERS if name in RANKERS]
     with closing(Finder(mirror, progress, wait=True)) as finder:
-        for name in rankers:
+        for name in CHUNK_RANKERS:
             run_chunks(finder, RANKERS[name], chunks, progress)
     study.chunks = used
-    study.performance, study.relative_improvement = contrast_chunks(chunks, rankers, settings.seed)
+    study.performance, study.relative_improvement = contrast_chunks(chunks, CHUNK_RANKERS, settings.seed)
     study.ranker_notes = [*_cautions(chunks, used, settings.chunks), *data_cautions(mirror)]
 
 
