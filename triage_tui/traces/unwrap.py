@@ -20,10 +20,11 @@ _SENDERS = (
     r" +\d+ +\d+ [VDIWEFA] [^:\n]{0,40}:",  # logcat
     r" +\d+-\d+[/ ][^\n]{0,80}? [VDIWEFA](?:/[^:\n]{0,40}:|  )",  # Android Studio
     r" +(?:[^\s\[]{1,60}+ ){0,3}[^\s\[]{1,60}+\[[\d:a-f]+\](?: <\w+>)?:?(?: critical:| error:)?",  # syslog
-    r" \S{1,60} (?:kernel|[a-z][\w.-]{0,40}):(?= )",
+    r"(?: \S{1,60})? kernel:",
     r":? +\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|SEVERE)\b\]?(?: +-(?= )|:)?",
 )
 _PREFIXES = (
+    rf"[A-Z][a-z]{{2}} +\d\d? {_CLOCK} \S{{1,60}}+ [a-z][\w.-]{{0,40}}+:(?= )",  # syslog without a process id
     rf"{_MOMENT}(?:{'|'.join(_SENDERS)}|:)?",
     r"[VDIWEF]/[^\n:(]{1,40}(?:\( *\d+\))?:",  # brief logcat
     r"\[(?!<|0x|KCrash|Switching|Current)[\w .:,/+-]{1,50}\]:?(?=[\s\[])",  # kernel clock, Ant task, Mono tag
