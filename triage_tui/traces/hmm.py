@@ -71,14 +71,19 @@ class Batch:
         own = self._emissions[rows] * ((1 - share) / background[first])[columns, None]
         ratios[columns, self._owners[rows]] = own + share
 
-        forward = np.empty((len(stack), *self._start.shape))
-        predicted = self._start.copy()
+        totals = np.empty((len(stack), len(self._start)))
+        predicted, forward, ones = (
+            self._start.copy(),
+            np.empty_like(self._start),
+            np.ones(len(self._start[0])),
+        )
         for step, symbol in enumerate(symbols.tolist()):
             if step % _STEPS_PER_SCALING == 0:
-                predicted /= predicted.sum(axis=1, keepdims=True)
-            np.multiply(predicted, ratios[symbol], out=forward[step])
-            np.matmul(forward[step, :, None], self._transitions, out=predicted[:, None])
-        totals = np.log(forward @ np.ones(forward.shape[2]))
+                predicted /= (predicted @ ones)[:, None]
+            np.multiply(predicted, ratios[symbol], out=forward)
+            np.dot(forward, ones, out=totals[step])
+            np.matmul(forward[:, None], self._transitions, out=predicted[:, None])
+        np.log(totals, out=totals)
         steps = np.diff(totals, axis=0, prepend=0)
         steps[::_STEPS_PER_SCALING] = totals[::_STEPS_PER_SCALING]
         return steps
