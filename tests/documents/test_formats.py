@@ -64,6 +64,13 @@ def test_the_terminal_gets_no_control_codes_or_markup():
     assert printed.count("[/b]") >= 8
 
 
+def test_a_long_name_does_not_break_the_figures_beside_it():
+    table = Table("", ["Product", *"abcde"], [["Visual Studio Extensions for Mac", *["0.55/0.38"] * 5]])
+    console = Console(file=io.StringIO(), width=64)
+    console.print(to_terminal(Document("", [Section("", [table])])))
+    assert console.file.getvalue().count("0.55/0.38") == 5
+
+
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1", "  =1", "\n=1"])
 def test_csv_cells_are_never_formulas(formula):
     _, row = csv.reader(io.StringIO(to_csv(["a", "b", "c", "d"], [[formula, -0.5, None, 'x,"y"\nz']])))

@@ -24,6 +24,7 @@ _PENS = (
 )
 _GUIDE_COLOUR = (128, 136, 144)
 _MARKS_A_LINE = 4
+_WIDEST_FIGURE = 12
 
 
 def to_terminal(document: Document) -> RenderableType:
@@ -78,10 +79,12 @@ def _style(colour: tuple[int, int, int]) -> str:
 
 def _table(table: Table) -> RenderableType:
     grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in table.header:
-        grid.add_column(Text(one_line(name)), overflow="fold")
-    for row in table.rows:
-        grid.add_row(*(Text(one_line(cell_text(cell))) for cell in row))
+    header, *rows = ([one_line(cell_text(cell)) for cell in row] for row in (table.header, *table.rows))
+    for column in zip(header, *rows, strict=True):
+        # Where room is short, names and sentences wrap while figures stay whole.
+        grid.add_column(Text(column[0]), overflow="fold", no_wrap=max(map(len, column)) <= _WIDEST_FIGURE)
+    for row in rows:
+        grid.add_row(*map(Text, row))
     return Group(Text(one_line(table.title), "bold"), grid) if table.title else grid
 
 

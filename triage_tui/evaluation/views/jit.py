@@ -134,9 +134,12 @@ def _sentence(measure: _Measure, comparison: Comparison) -> str:
 
 
 def _second_opinion(contrast: Contrast) -> str:
-    if not (contrast.chunks.significant and contrast.interval):
+    if not contrast.interval:
         return ""
     low, high = contrast.interval
+    if not contrast.chunks.significant:
+        shown = "a rise" if low > 0 else "a fall" if high < 0 else ""
+        return shown and f" Yet resampling the queries shows {shown}."
     agrees = low > 0 if (contrast.chunks.cliffs_delta or 0) > 0 else high < 0
     return " Resampling the queries agrees." if agrees else " Resampling the queries does not confirm it."
 
