@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 
-_FULL = "The disk is full. Free some space and run the command again; nothing stored was lost."
+_FULL = "The disk is full. Make some room and run the command again; nothing stored was lost."
 _READ_ONLY = "The mirror's folder cannot be written. Fix its permissions, or choose another with --home."
 _DAMAGED = (
     "The mirror's database is damaged. Restore mirror.db from a backup, or move the folder aside and"
@@ -24,8 +24,10 @@ def explain(failure: BaseException) -> str:
     if isinstance(failure, sqlite3.Error):
         primary_code = getattr(failure, "sqlite_errorcode", 0) & 0xFF
         return f"{_SQLITE_ADVICE.get(primary_code, 'The database refused the job.')} (SQLite: {failure})"
-    if isinstance(failure, OSError) and failure.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(failure, OSError) and failure.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return _FULL
+    if isinstance(failure, OSError) and failure.errno == errno.EROFS:
+        return _READ_ONLY
     if isinstance(failure, OSError) and failure.filename:
         return f"{failure.filename}: {failure.strerror}."
     return str(failure)

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -61,6 +62,10 @@ def triage(
 def main() -> None:
     # The matrices are small: BLAS threads cost start-up time and gain nothing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # Writing through lets Typer meet a closed pipe, which it handles, before Python's exit does.
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         app(prog_name="triage")
     except (TriageError, OSError, sqlite3.Error) as failure:

@@ -40,16 +40,26 @@ class Finder:
 
     def __init__(self, mirror: Mirror, progress: Progress = silent, *, wait: bool = False) -> None:
         self.mirror, self._progress, self._wait = mirror, progress, wait
-        self.index = open_index(mirror, progress, wait=wait)
+        self._index: Index | None = open_index(mirror, progress, wait=wait)
         self._vectors = Vectors(mirror)
 
     def close(self) -> None:
         self._vectors.close()
-        self.index.close()
+        if self._index:
+            self._index.close()
+        self._index = None
+
+    @property
+    def index(self) -> Index:
+        """Level with the mirror, unless another process is busy making it so."""
+        if self._index is None or not is_level(self._index, self.mirror):
+            self._reopen()
+        assert self._index
+        return self._index
 
     def similar(self, query: Query, ranker: str = DEFAULT_RANKER, limit: int = 10) -> list[Candidate]:
         """The best groups, with summaries, reasons and confidence."""
-        return self._reading(lambda _: self._candidates(query, ranker_named(ranker), limit))
+        return self._reading(lambda index: self._candidates(index, query, ranker_named(ranker), limit))
 
     def rank(self, query: Query, ranker: str = DEFAULT_RANKER, limit: int = 10) -> list[tuple[int, float]]:
         """The order of `similar`, as bare ids and scores."""
@@ -60,7 +70,7 @@ class Finder:
         return list(zip(gathered.pool.heads[places].tolist(), scores[places].tolist(), strict=True))
 
     def gather(self, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:
-        return self._reading(lambda _: self._gathered(query, ranker, limit))
+        return self._reading(lambda index: self._gathered(index, query, ranker, limit))
 
     def matching(self, text: str, excluded: str = "") -> list[int]:
         """Every report that has all the words of `text` and none of `excluded`, best first."""
@@ -82,30 +92,28 @@ class Finder:
         return self._reading(lambda index: shared_spans(index, left, right))
 
     def _reading(self, job: Callable[[Index], Result]) -> Result:
-        """Run `job` on an index that is level with the mirror, rebuilding it once if it proves damaged."""
-        if not is_level(self.index, self.mirror):
-            self._reopen()
+        """Run `job`, and once more on a rebuilt index if this one proves damaged."""
+        index = self.index
         try:
             with reporting_damage():
-                return job(self.index)
+                return job(index)
         except DamagedIndex:
             self._reopen(rebuild=True)
             return job(self.index)
 
     def _reopen(self, *, rebuild: bool = False) -> None:
-        stale = self.index
-        self.index = open_index(self.mirror, self._progress, wait=self._wait, rebuild=rebuild)
-        stale.close()
+        self.close()
+        self._index = open_index(self.mirror, self._progress, wait=self._wait, rebuild=rebuild)
 
-    def _gathered(self, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:
-        probe = Probe(self.mirror, self.index, self._vectors, query)
+    def _gathered(self, index: Index, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:
+        probe = Probe(self.mirror, index, self._vectors, query)
         if query.typing:
-            probe = Probe(self.mirror, self.index, self._vectors, completed(probe))
+            probe = Probe(self.mirror, index, self._vectors, completed(probe))
         pool = Pool(probe, ranker.pick(probe, limit), ranker.columns)
         return Gathered(pool, ranker.evidence(pool) if pool.ids else None)
 
-    def _candidates(self, query: Query, ranker: Ranker[Any], limit: int) -> list[Candidate]:
-        pool, evidence = gathered = self._gathered(query, ranker, limit)
+    def _candidates(self, index: Index, query: Query, ranker: Ranker[Any], limit: int) -> list[Candidate]:
+        pool, evidence = gathered = self._gathered(index, query, ranker, limit)
         weights = weights_in_use(self.mirror, ranker)
         scores = _scores(ranker, gathered, weights)
         places = best_first(scores)[:limit].tolist()

@@ -91,13 +91,13 @@ class Probe:
         words = self.bags.words.view(ENTRY)
         if field == "summary":
             words = words[words["summary"] > 0]
-        # A word that only the query holds can find nothing.
-        words = words[self.index.frequencies(words["key"]) > (not self.query.is_draft)]
         use = (
             3 * (words["summary"] > 0) + (words["opening"] > 0) + np.log1p(words["description"], dtype=float)
         )
         weights = use * self.index.idf(words["key"]) * (0.5 if field == "summary" else 1)
-        heaviest = np.argsort(-weights, kind="stable")[:most]
+        # A word that only the query itself holds comes last: at best it finds an earlier summary.
+        is_shared = self.index.frequencies(words["key"]) > (not self.query.is_draft)
+        heaviest = np.argsort(-weights * is_shared, kind="stable")[:most]
         return self.index.postings.weighted(field, words["key"][heaviest], weights[heaviest])
 
     def best(self, clauses: list[Clause], limit: int, tags: tuple[str, ...] = ()) -> list[int]:

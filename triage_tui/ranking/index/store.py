@@ -107,8 +107,6 @@ class Index:
 
     def close(self) -> None:
         self.terms.close()
-        # Windows cannot delete files that are still mapped.
-        del self.frequencies, self.postings
 
     def idf(self, keys: Keys) -> NDArray[np.float32]:
         """log2(N / df), as in BM25F. A key that no report holds counts as if one did."""
