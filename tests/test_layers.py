@@ -14,7 +14,7 @@ from triage_tui.mirror.store import store
 PACKAGE = Path(triage_tui.__file__).parent
 # Each may import only those before it.
 LAYERS = [
-    *("errors", "failures", "progress", "times", "model", "text", "documents", "traces", "sources", "mirror"),
+    *("errors", "failures", "progress", "times", "model", "text", "documents", "sources", "traces", "mirror"),
     *("ranking", "tracker", "decisions", "evaluation", "demo", "tui", "cli", "__main__"),
 ]
 FRONT_END_LIBRARIES = {"textual": {"tui"}, "textual_plotext": {"tui"}, "typer": {"cli"}}

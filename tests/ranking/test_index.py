@@ -97,5 +97,5 @@ def test_several_processes_and_commits_build_the_same_index(indexed, monkeypatch
     before = answers(indexed)
     monkeypatch.setattr(catch_up, "_BATCH", 2)
     monkeypatch.setattr(catch_up, "_WORTH_PROCESSES", 4)
-    monkeypatch.setattr(catch_up, "_REPORTS_PER_COMMIT", 5)
+    monkeypatch.setattr(catch_up, "_BATCHES_PER_COMMIT", 3)
     assert rebuilt_answers(indexed) == before

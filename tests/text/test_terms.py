@@ -3,30 +3,35 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from triage_tui.ranking.bags import ranked_terms
 from triage_tui.text.markers import without_markers
 from triage_tui.text.safe import one_line, printable
-from triage_tui.text.terms import KIND_BITS, Kind, search_terms, split_terms, term_set, terms_of
+from triage_tui.text.terms import KIND_BITS, search_terms, term_set, terms_of
 
 
 def ranked(text):
-    return [term for term, kind in split_terms(text) if kind != Kind.NOISE]
+    return (ranked_terms(text) >> np.uint64(KIND_BITS)).tolist()
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("text", "like"),
     [
-        ("The window crashes", ["window", "crash"]),
-        ("parseHTTPHeader", ["parsehttphead", "pars", "http", "header"]),
-        ("save_file", ["save_fil", "save", "file"]),
-        ("System.IO", ["system.io", "system", "io"]),
-        ("since v1.10.2.", ["sinc", "1.10.2"]),
-        ("Größe, café", ["gross", "cafe"]),
-        ("クラッシュ", ["クラ", "ラッ", "ッシ", "シュ"]),
-        ("at 0x7ffe12 id 123456789 code 404", ["id", "code", "404"]),
+        ("The window crashes", "window crash"),
+        ("parseHTTPHeader", "parsehttpheader parse http header"),
+        ("since v1.10.2.", "since 1.10.2"),
+        ("Größe, café, ＡＢＣ", "grosse cafe abc"),
+        ("クラッシュ", "クラ ラッ ッシ シュ"),
+        ("at 0x7ffe12 id 123456789 code 404", "id code 404"),
     ],
 )
-def test_terms(text, expected):
-    assert ranked(text) == expected
+def test_terms(text, like):
+    assert ranked(text) == ranked(like)
+    assert len(ranked(text)) == len(like.split())
+
+
+@pytest.mark.parametrize("name", ["save_file", "Save.File", "saveFile"])
+def test_an_identifier_counts_whole_and_split(name):
+    assert ranked(name)[1:] == ranked("save file")
 
 
 @given(st.text())

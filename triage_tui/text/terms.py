@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from enum import IntEnum
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ KIND_BITS = 2
 KIND_MASK = 2**KIND_BITS - 1
 
 
-class Kind(IntEnum):
+class Kind:
     WORD = 0
     WHOLE = 1  # An identifier whose parts follow as words. It stays out of word pairs.
     NOISE = 2  # Stop words, addresses and long numbers can be searched for, but never rank.
@@ -31,12 +30,13 @@ _STOP_WORDS = frozenset(
 )
 # Scripts written without spaces: Thai, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|\.)+)")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _VERSION = re.compile(r"v?([0-9]+(?:\.[0-9]+)+)")
-_NOISE = re.compile(r"0x[0-9a-f]+|[0-9]{7,}|(?=[a-f]*[0-9])[0-9a-f]{8,}|.{100,}", re.IGNORECASE)
+_NOISE = re.compile(r"0x[0-9a-f]+|[0-9]{7,}|(?=[a-f]*[0-9])[0-9a-f]{8,}|.{100,}")
 _WORD_BYTES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else ord(" ") for byte in range(256)
 )
@@ -57,16 +57,18 @@ def term_set(text: str) -> Terms:
 
 def search_terms(text: str) -> list[int]:
     """The hashes that a report must have to contain what a user typed."""
-    wanted: list[tuple[str, Kind]] = []
+    wanted: list[str] = []
     for unspaced, run in _RUN.findall(fold(text)):
         if unspaced:
-            wanted += [(pair, Kind.WORD) for pair in _character_pairs(unspaced)]
-        elif version := _VERSION.fullmatch(run.strip(".")):
-            wanted.append((version[1], Kind.WORD))
+            wanted += _character_pairs(unspaced)
         else:
-            wanted += [_term(name.strip("_"), Kind.WORD) for name in run.split(".") if name.strip("_")]
-    telling = [term for term, _ in wanted if term not in _STOP_WORDS]
-    return [_hashed(term, Kind.WORD) >> KIND_BITS for term in telling or [term for term, _ in wanted]]
+            wanted += [run] if _VERSION.fullmatch(run.strip("._")) else run.split(".")
+    wanted = [name for name in wanted if name.strip("_")]
+    telling = [name for name in wanted if name.casefold() not in _STOP_WORDS]
+    # A name's first term stands for all of it; a pair of characters follows the characters themselves.
+    return [
+        int(terms_of(name)[-1 if _UNSPACED_RUN.match(name) else 0]) >> KIND_BITS for name in telling or wanted
+    ]
 
 
 def plain_words(text: str) -> list[str]:
@@ -81,66 +83,59 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
-def split_terms(text: str) -> Iterator[tuple[str, Kind]]:
-    for unspaced, run in _RUN.findall(fold(text)):
-        if unspaced:
-            yield from ((character, Kind.NOISE) for character in unspaced)
-            yield from ((pair, Kind.WORD) for pair in _character_pairs(unspaced))
-        else:
-            yield from _dotted_terms(run.strip("."))
-
-
-def _dotted_terms(run: str) -> Iterator[tuple[str, Kind]]:
-    if "." not in run:
-        yield from _name_terms(run)
-    elif version := _VERSION.fullmatch(run):
-        yield version[1], Kind.WORD
-    else:
-        yield _term(run, Kind.WHOLE)
-        for name in run.split("."):
-            yield from _name_terms(name)
-
-
-def _name_terms(name: str) -> Iterator[tuple[str, Kind]]:
-    name = name.strip("_")
-    if not name:
-        return
-    whole, kind = _term(name, Kind.WORD)
-    parts = _PART.findall(name) if name.isascii() else name.split("_")
-    if len(parts) == 1 or kind == Kind.NOISE:
-        yield whole, kind
-    else:
-        yield whole, Kind.WHOLE
-        yield from (_term(part, Kind.WORD) for part in parts if part)
-
-
-def _term(word: str, kind: Kind) -> tuple[str, Kind]:
-    word = word.casefold()
-    if word in _STOP_WORDS or _NOISE.fullmatch(word):
-        return word, Kind.NOISE
-    return _stem(word), kind
-
-
-def _character_pairs(run: str) -> list[str]:
-    return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-
-
-def _hashed(term: str, kind: Kind) -> int:
-    return xxh3_64_intdigest(term.encode()) & ~KIND_MASK | kind
-
-
 class _WordCache(dict[bytes, bytes]):
-    """Maps a word as typed to its packed terms, so that a whole text takes one C-level loop."""
+    """Maps a word as typed to its packed terms, so that a whole text takes one C-level loop.
+
+    The pieces of a new word are looked up here too, since most have been seen before.
+    """
 
     def __missing__(self, word: bytes) -> bytes:
         if len(self) >= _CACHED_WORDS:
             self.clear()
-        terms = split_terms(word.decode())
-        packed = self[word] = b"".join([_hashed(term, kind).to_bytes(8, "little") for term, kind in terms])
+        text = word.decode()
+        packed = self[word] = self._run(text) if word.isascii() else self._runs(text)
         return packed
+
+    def _runs(self, text: str) -> bytes:
+        terms = []
+        for unspaced, run in _RUN.findall(fold(text)):
+            terms += [_term(character, Kind.NOISE) for character in unspaced]
+            terms += (
+                [_term(pair, Kind.WORD) for pair in _character_pairs(unspaced)]
+                if unspaced
+                else [self._run(run)]
+            )
+        return b"".join(terms)
+
+    def _run(self, run: str) -> bytes:
+        name = run.strip("._")
+        folded = name.casefold()
+        if "." in name:
+            if version := _VERSION.fullmatch(folded):
+                return _term(version[1], Kind.WORD)
+            return _term(folded, Kind.WHOLE) + self._pieces(name.split("."))
+        if not name:
+            return b""
+        if folded in _STOP_WORDS or _NOISE.fullmatch(folded):
+            return _term(folded, Kind.NOISE)
+        parts = _PART.findall(name) if name.isascii() else name.split("_")
+        if len(parts) == 1:
+            return _term(_stem(folded), Kind.WORD)
+        return _term(_stem(folded), Kind.WHOLE) + self._pieces(parts)
+
+    def _pieces(self, pieces: list[str]) -> bytes:
+        return b"".join(map(self.__getitem__, map(str.encode, pieces)))
 
 
 _cache = _WordCache()
+
+
+def _term(text: str, kind: int) -> bytes:
+    return (xxh3_64_intdigest(text.encode()) & ~KIND_MASK | kind).to_bytes(8, "little")
+
+
+def _character_pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
 
 
 def _raw_words(text: str) -> list[bytes]:

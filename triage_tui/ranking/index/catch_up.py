@@ -4,7 +4,9 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,8 +24,8 @@ if TYPE_CHECKING:
 FOLDER = "index"
 _BATCH = 250
 # A commit every so many reports bounds what an interruption costs.
-_REPORTS_PER_COMMIT = 50_000
-_WORTH_PROCESSES = 6000
+_BATCHES_PER_COMMIT = 160
+_WORTH_PROCESSES = 4000
 _MOST_PROCESSES = 4
 
 
@@ -86,21 +88,20 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
         [index.totals.revision],
     )
     reports = mirror.value("SELECT count(*) FROM reports")
-    done = 0
+    parts = [changed[start : start + _BATCH] for start in range(0, len(changed), _BATCH)]
 
-    def batches(ids: list[int]) -> Iterator[tuple[list[int], list[Entry]]]:
-        nonlocal done
-        parts = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
-        for part, entries in zip(parts, _entries_by_part(mirror.home, parts), strict=True):
-            yield part, entries
-            done += len(part)
-            progress("Indexing", done, len(changed))
+    def batches() -> Generator[tuple[list[int], list[Entry]]]:
+        ids = [[report_id for _, report_id in part] for part in parts]
+        with closing(_entries_by_part(mirror.home, ids)) as entries:
+            for done, batch in enumerate(zip(ids, entries, strict=True)):
+                progress("Indexing", done * _BATCH, len(changed))
+                yield batch
 
     try:
-        with reporting_damage():
-            for start in range(0, len(changed), _REPORTS_PER_COMMIT):
-                commit = changed[start : start + _REPORTS_PER_COMMIT]
-                update.apply(index, batches([report_id for _, report_id in commit]), commit[-1][0], reports)
+        with reporting_damage(), closing(batches()) as waiting:
+            for start in range(0, len(parts), _BATCHES_PER_COMMIT):
+                last_revision = parts[start : start + _BATCHES_PER_COMMIT][-1][-1][0]
+                update.apply(index, islice(waiting, _BATCHES_PER_COMMIT), last_revision, reports)
     except BaseException:
         index.close()
         raise
@@ -112,7 +113,7 @@ def _entries(home: Path, ids: list[int]) -> list[Entry]:
         return [entry_of(report) for report in load_reports(mirror, ids).values()]
 
 
-def _entries_by_part(home: Path, parts: list[list[int]]) -> Iterator[list[Entry]]:
+def _entries_by_part(home: Path, parts: list[list[int]]) -> Generator[list[Entry]]:
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
     # Child processes cannot start under a screen, which owns the terminal and indexes from a thread.
     in_main_thread = threading.current_thread() is threading.main_thread()
@@ -127,7 +128,7 @@ def _entries_by_part(home: Path, parts: list[list[int]]) -> Iterator[list[Entry]
         running: deque[Future[list[Entry]]] = deque()
         for part in parts:
             running.append(workers.submit(_entries, home, part))
-            if len(running) > 2 * processes:
+            if len(running) > 4 * processes:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
 

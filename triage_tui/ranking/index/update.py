@@ -41,7 +41,8 @@ def apply(
 ) -> None:
     """Replace each batch's ids with its entries, reaching `revision` of a mirror with so many `reports`."""
     totals, terms = index.totals, index.terms
-    recount = totals.writing or slots_for(reports) != len(index.frequencies)
+    was_cut_short = totals.writing
+    recount = was_cut_short or slots_for(reports) != len(index.frequencies)
     totals.writing = True
     terms.set_meta("totals", totals)
     if recount:
@@ -54,8 +55,9 @@ def apply(
     with terms.transaction():
         with _writing(index.postings) as writer:
             for ids, entries in batches:
-                _count(index, frequencies, ids, -1)
-                _replace(terms, writer, ids, entries)
+                if _count(index, frequencies, ids, -1) or was_cut_short:
+                    _delete(terms, writer, ids)
+                _insert(terms, writer, entries)
                 _count(index, frequencies, ids, +1)
         frequencies.save(index.folder / totals.frequencies_file)
         totals.writing, totals.revision, totals.documents = False, revision, index.postings.documents
@@ -81,23 +83,26 @@ def _writing(postings: Postings) -> Iterator[tantivy.IndexWriter]:
     postings.reload()
 
 
-def _replace(terms: Connection, writer: tantivy.IndexWriter, ids: list[int], entries: list[Entry]) -> None:
+def _delete(terms: Connection, writer: tantivy.IndexWriter, ids: list[int]) -> None:
     for table in ("reports", "editions", "stacks", "crashes"):
         terms.db.execute(f"DELETE FROM {table} WHERE report_id {_AMONG}", [json_ids(ids)])
+    writer.delete_documents_by_query(with_ids(ids))
+
+
+def _insert(terms: Connection, writer: tantivy.IndexWriter, entries: list[Entry]) -> None:
     insert = terms.db.conn.executemany
     insert("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (entry.report for entry in entries))
     insert("INSERT INTO editions VALUES (?, ?, ?, ?, ?, ?, ?)", (row for e in entries for row in e.editions))
     insert("INSERT INTO stacks VALUES (?, ?, ?, ?)", (row for entry in entries for row in entry.stacks))
     insert("INSERT INTO crashes VALUES (?, ?, ?)", (row for entry in entries for row in entry.crashes))
     insert("INSERT OR IGNORE INTO labels VALUES (?, ?)", {label for e in entries for label in e.labels})
-    writer.delete_documents_by_query(with_ids(ids))
     for entry in entries:
         for document in entry.documents:
             writer.add_json(document)
 
 
-def _count(index: Index, frequencies: Frequencies, ids: list[int], step: int) -> None:
-    """Add the stored reports among `ids` to the frequencies and totals, or take them out."""
+def _count(index: Index, frequencies: Frequencies, ids: list[int], step: int) -> int:
+    """Add the stored reports among `ids` to the frequencies and totals, or take them out. Says how many."""
     totals = index.totals
     rows = index.terms.rows(
         f"SELECT {', '.join(Bags._fields)} FROM reports WHERE report_id {_AMONG}", [json_ids(ids)]
@@ -117,6 +122,7 @@ def _count(index: Index, frequencies: Frequencies, ids: list[int], step: int) ->
     totals.with_stacks += step * len(frames)
     for stacks in frames.values():
         frequencies.add(frame_keys(np.unique(np.frombuffer(stacks, np.uint32))), step)
+    return len(rows)
 
 
 def _recounted(index: Index, reports: int) -> Frequencies:
