@@ -1,7 +1,8 @@
 import pytest
 
 from tests.helpers import day, record
-from triage_tui.mirror.identity import OtherTracker, add_origin, check_same_tracker, claim_site
+from triage_tui.mirror.identity import check_same_tracker
+from triage_tui.mirror.origins import OtherTracker, add_origin, claim_site
 from triage_tui.mirror.store import store
 
 

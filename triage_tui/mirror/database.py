@@ -15,6 +15,8 @@ from triage_tui.errors import TriageError
 from triage_tui.mirror.schema import MIGRATIONS
 
 FILE_NAME = "mirror.db"
+# Follows a column's name in SQL, and takes `json_ids` as its parameter.
+AMONG = "IN (SELECT value FROM json_each(?))"
 _LOCK_WAIT_SECONDS = 30
 
 
@@ -22,8 +24,8 @@ def default_home() -> Path:
     return Path(os.environ.get("TRIAGE_HOME") or user_data_path("triage", appauthor=False)).expanduser()
 
 
-def json_ids(ids: Iterable[int]) -> str:
-    """Any number of ids as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+def json_ids(ids: Iterable[int] | Iterable[str]) -> str:
+    """Any number of ids or keys as one parameter, for `AMONG`."""
     return msgspec.json.encode(list(ids)).decode()
 
 

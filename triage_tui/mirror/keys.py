@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-import msgspec
 from xxhash import xxh3_64_intdigest
 
-from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
 
 # Above any tracker's own ids, and below the largest that JSON's readers keep whole.
 FIRST_KEYED_ID = 2**52
@@ -30,10 +29,7 @@ def keyed_id(key: str) -> int:
 
 def ids_of_keys(mirror: Mirror, keys: Iterable[str]) -> dict[str, int]:
     """The mirrored reports among `keys`, by their key in capitals."""
-    rows = mirror.rows(
-        "SELECT alias, id FROM reports WHERE alias != '' AND alias IN (SELECT value FROM json_each(?))",
-        [msgspec.json.encode(list(keys)).decode()],
-    )
+    rows = mirror.rows(f"SELECT alias, id FROM reports WHERE alias != '' AND alias {AMONG}", [json_ids(keys)])
     return {alias.upper(): report_id for alias, report_id in rows}
 
 
@@ -45,7 +41,7 @@ def adopt_real_ids(mirror: Mirror, real_ids: dict[str, int]) -> None:
         " OR EXISTS (SELECT 1 FROM links WHERE master_id = value)"
         " OR EXISTS (SELECT 1 FROM drawn_links WHERE source_id = value)"
         " OR EXISTS (SELECT 1 FROM drawn_links WHERE target_id = value)",
-        [msgspec.json.encode(list(moves)).decode()],
+        [json_ids(moves)],
     )
     with mirror.transaction():
         for (stand_in,) in in_use:

@@ -6,19 +6,18 @@ from typing import Any
 import msgspec
 
 from triage_tui.errors import UnknownReport
-from triage_tui.mirror.database import Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
 from triage_tui.model import Attachment, Change, Comment, Report
 
 JSON_COLUMNS = ("keywords", "flags", "custom")
 COLUMNS = tuple(
     name for name in Report.__struct_fields__ if name not in ("comments", "history", "attachments")
 )
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def load_headers(mirror: Mirror, ids: Iterable[int]) -> dict[int, Report]:
     """Reports without their comments, history and attachments. Unknown ids are left out."""
-    rows = mirror.rows(f"SELECT {', '.join(COLUMNS)} FROM reports WHERE id {_AMONG}", [json_ids(ids)])
+    rows = mirror.rows(f"SELECT {', '.join(COLUMNS)} FROM reports WHERE id {AMONG}", [json_ids(ids)])
     return {row[0]: _header(row) for row in rows}
 
 
@@ -28,18 +27,18 @@ def load_reports(mirror: Mirror, ids: Iterable[int]) -> dict[int, Report]:
     among = [json_ids(reports)]
     for report_id, count, text, creator, created, is_private in mirror.rows(
         "SELECT report_id, count, text, creator, created, is_private FROM comments"
-        f" WHERE report_id {_AMONG} ORDER BY report_id, count",
+        f" WHERE report_id {AMONG} ORDER BY report_id, count",
         among,
     ):
         reports[report_id].comments.append(Comment(count, text, creator, created, bool(is_private)))
     for report_id, *change in mirror.rows(
         "SELECT report_id, at, who, field, removed, added FROM history"
-        f" WHERE report_id {_AMONG} ORDER BY report_id, place",
+        f" WHERE report_id {AMONG} ORDER BY report_id, place",
         among,
     ):
         reports[report_id].history.append(Change(*change))
     for report_id, key, name, text, created, is_private in mirror.rows(
-        f"SELECT report_id, key, name, text, created, is_private FROM attachments WHERE report_id {_AMONG}",
+        f"SELECT report_id, key, name, text, created, is_private FROM attachments WHERE report_id {AMONG}",
         among,
     ):
         reports[report_id].attachments.append(Attachment(key, name, text, created, bool(is_private)))

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.identity import origins
+from triage_tui.mirror.origins import origins
 from triage_tui.model import Stage
 
 _IS_DUPLICATE = "resolution = 'DUPLICATE' OR dupe_of IS NOT NULL"

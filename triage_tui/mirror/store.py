@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from triage_tui.mirror.database import Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
 from triage_tui.mirror.reports import COLUMNS, JSON_COLUMNS, load_headers
 from triage_tui.model import DUPLICATE, Record, Report
 
@@ -79,10 +79,7 @@ def remove(mirror: Mirror, ids: Iterable[int]) -> None:
 def _store_distinct(mirror: Mirror, records: dict[int, Record], keep_newer: bool) -> Counter[str]:
     stored = load_headers(mirror, records)
     fingerprints = dict(
-        mirror.rows(
-            "SELECT id, fingerprint FROM reports WHERE id IN (SELECT value FROM json_each(?))",
-            [json_ids(stored)],
-        )
+        mirror.rows(f"SELECT id, fingerprint FROM reports WHERE id {AMONG}", [json_ids(stored)])
     )
     counts: Counter[str] = Counter()
     rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _INSERTS}

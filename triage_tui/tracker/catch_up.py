@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Any
 
-from triage_tui.mirror.database import Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
 from triage_tui.progress import Progress
 from triage_tui.sources.bugzilla.client import Client
 from triage_tui.sources.bugzilla.search import Listed, list_bugs
@@ -21,8 +21,8 @@ from triage_tui.tracker.state import State, save_state
 SETTLING_SECONDS = 60
 
 # A report without comments came from an export that has none.
-_STORED = """
-SELECT id, changed, product, component FROM reports WHERE id IN (SELECT value FROM json_each(?))
+_STORED = f"""
+SELECT id, changed, product, component FROM reports WHERE id {AMONG}
 AND EXISTS (SELECT 1 FROM comments WHERE report_id = reports.id)
 """
 

@@ -10,7 +10,8 @@ from filelock import FileLock, Timeout
 from triage_tui import times
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.identity import check_same_tracker, claim_site
+from triage_tui.mirror.identity import check_same_tracker
+from triage_tui.mirror.origins import claim_site
 from triage_tui.sources.bugzilla import address
 from triage_tui.sources.bugzilla.client import Client, Server, discover
 from triage_tui.sources.bugzilla.replies import Blocked

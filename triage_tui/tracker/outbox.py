@@ -17,7 +17,7 @@ from triage_tui.tracker.privacy import quoted_secrets
 
 MAX_COMMENT_LENGTH = 65_535
 # `ids` would redirect the change to other bugs, and the rest would slip past the checks made here.
-_RESERVED_FIELDS = {"id", "ids", "dupe_of", "comment"}
+RESERVED_FIELDS = {"id", "ids", "dupe_of", "comment"}
 _WAITING = "stage IN ('staged', 'sending', 'conflict')"
 
 
@@ -188,7 +188,7 @@ def _obstacle(entry: Outgoing, secret_source: int | None) -> str:
             f"Its text repeats something private from report {secret_source}, and {entry.name} is public."
             " Edit the comment."
         )
-    if reserved := _RESERVED_FIELDS.intersection(decision.changes):
+    if reserved := RESERVED_FIELDS.intersection(decision.changes):
         return f"An action cannot set {', '.join(sorted(reserved))}. Withdraw it, and correct the action."
     if len(entry.comment) > MAX_COMMENT_LENGTH:
         return f"Bugzilla takes at most {MAX_COMMENT_LENGTH:,} characters in a comment. Shorten it."

@@ -1,6 +1,6 @@
 """Judge, entry by entry, whether one file belongs to the mirror's tracker."""
 
-from triage_tui.mirror import identity
+from triage_tui.mirror import identity, origins
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.identity import Evidence, Likeness
 from triage_tui.model import Report
@@ -14,20 +14,20 @@ class Gate:
         self._mirror = mirror
         self._is_trusted = is_trusted
         self._import_start, self._file_start = import_start, mirror.revision
-        self._known_trackers = identity.origins(mirror).keys()
+        self._known_trackers = origins.origins(mirror).keys()
         self._origins: set[tuple[str, str]] = set()
         self._evidence = Evidence()
 
     def check_origins(self, batch: list[Entry]) -> None:
-        found = {(entry.format.tracker, identity.site_of(entry.record.get("url", ""))) for entry in batch}
+        found = {(entry.format.tracker, origins.site_of(entry.record.get("url", ""))) for entry in batch}
         if not self._is_trusted:
             for tracker, site in found - self._origins:
-                identity.check_origin(self._mirror, tracker, site)
+                origins.check_origin(self._mirror, tracker, site)
         self._origins |= found
 
     def remember_origins(self) -> None:
         for tracker, site in sorted(self._origins):
-            identity.add_origin(self._mirror, tracker, site)
+            origins.add_origin(self._mirror, tracker, site)
 
     def likeness(self, entry: Entry, old: Report) -> Likeness:
         if self._is_trusted:

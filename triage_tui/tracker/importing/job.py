@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.identity import WAY_OUT, OtherTracker, mixture, origins
+from triage_tui.mirror.origins import WAY_OUT, OtherTracker, mixture, origins
 from triage_tui.progress import Progress, silent
 from triage_tui.sources.entries import BadFile, Entry, Refused, Skipped
 from triage_tui.sources.limits import MEGABYTE

@@ -55,11 +55,11 @@ class Outcome:
         formats = f" ({', '.join(self.formats)})" if self.formats else ""
         words = {"older": "older than the mirror's and left alone"}
         parts = [f"{self.stored[name]:,} {words.get(name, name)}" for name in _COUNTS if self.stored[name]]
-        line = f"Read {counted(self.stored.total(), 'report')}{formats}" + (
+        line = f"Read {how_many(self.stored.total(), 'report')}{formats}" + (
             f": {', '.join(parts)}." if parts else "."
         )
         if self.replies:
-            line += f" Read {counted(self.replies, 'separate comment')}."
+            line += f" Read {how_many(self.replies, 'separate comment')}."
         if self.skipped:
             line += f" Skipped {_all_of(self.skipped)}."
         if not self.is_complete:
@@ -89,7 +89,7 @@ class Outcome:
             yield f"Descriptions for only {having['description']:,}: ranking is weaker without them.{kept}"
         if having["date"] < read:
             which = (
-                f"{counted(read - having['date'], 'report')} without a filing date"
+                f"{how_many(read - having['date'], 'report')} without a filing date"
                 if having["date"]
                 else "No filing dates"
             )
@@ -99,20 +99,20 @@ class Outcome:
         if not mirror.value("SELECT EXISTS (SELECT 1 FROM links)"):
             yield "No master ids of duplicates: there is nothing to train or evaluate on."
         elif having["no link"]:
-            unlinked = counted(having["no link"], "duplicate")
+            unlinked = how_many(having["no link"], "duplicate")
             yield f"No master id for {unlinked}: training cannot use these.{kept}"
         if having["no zone"]:
             yield "Times without a zone were read as UTC. If they are local, import again with --timezone."
 
 
-def counted(count: int, noun: str) -> str:
+def how_many(count: int, noun: str) -> str:
     """The plural goes before any "that" or "of"."""
     for joint in (" that ", " of "):
         head, found, tail = noun.partition(joint)
         if found:
-            return counted(count, head) + joint + tail
+            return how_many(count, head) + joint + tail
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _all_of(counts: Counter[str]) -> str:
-    return ", ".join(counted(count, noun) for noun, count in counts.items())
+    return ", ".join(how_many(count, noun) for noun, count in counts.items())

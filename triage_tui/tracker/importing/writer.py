@@ -11,6 +11,7 @@ from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.drawn_links import apply_drawn_links
 from triage_tui.mirror.identity import Likeness
 from triage_tui.mirror.local_times import corrects, mark_local
+from triage_tui.mirror.origins import WAY_OUT
 from triage_tui.mirror.reports import load_headers
 from triage_tui.mirror.store import is_older, remove, store
 from triage_tui.model import Report
@@ -19,7 +20,7 @@ from triage_tui.sources.spool import Spool
 from triage_tui.tracker.importing.gate import Gate
 from triage_tui.tracker.importing.ids import assign_ids, drawn_links
 from triage_tui.tracker.importing.merging import complete, with_reply
-from triage_tui.tracker.importing.outcome import Outcome, counted
+from triage_tui.tracker.importing.outcome import Outcome, how_many
 
 _FRAGMENTS_AT_ONCE = 500
 
@@ -72,7 +73,7 @@ class FileWriter:
                 if entry is retitled[0] and stored:
                     clash = identity.clash(stored[entry.record["id"]], entry.record)
                     self.outcome.notes.append(
-                        f"{self.label} gives {counted(len(retitled), 'report')} a wholly new title, which was"
+                        f"{self.label} gives {how_many(len(retitled), 'report')} a wholly new title, which was"
                         f" taken as an edit: {clash}."
                     )
                 self._store([entry], stored)
@@ -123,7 +124,7 @@ def add_fragments(mirror: Mirror, fragments: Iterator[Fragment], outcome: Outcom
                 elif not stored:
                     outcome.refuse_record(f"{place}: {name} has no summary, and is not in the mirror yet.")
                 elif identity.compare(mirror, stored[entry.record["id"]], entry.record) == Likeness.OTHER:
-                    outcome.refuse_record(f"{place}: {name} is another report here. {identity.WAY_OUT}.")
+                    outcome.refuse_record(f"{place}: {name} is another report here. {WAY_OUT}.")
                 elif entry.reply:
                     store(mirror, [with_reply(mirror, entry.record["id"], entry.reply)])
                     outcome.replies += 1
