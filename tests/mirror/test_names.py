@@ -58,3 +58,17 @@ def test_only_web_addresses_are_links(mirror):
     assert link_to(mirror, Report(id=5, url="javascript:alert(1)")) == ""
     mirror.set_meta("bugzilla_url", "https://bugs.example.org/")
     assert link_to(mirror, Report(id=5)) == "https://bugs.example.org/show_bug.cgi?id=5"
+
+
+@pytest.mark.parametrize(
+    ("own", "foreign"),
+    [
+        ("https://bugs.example.org/show_bug.cgi?id=12", "https://bugs.example.com/show_bug.cgi?id=12#c3"),
+        ("https://github.com/a/b/issues/12", "https://github.com/a/other/issues/12#issuecomment-9"),
+    ],
+)
+def test_another_tracker_s_address_does_not_name_the_report_with_its_number(mirror, own, foreign):
+    store(mirror, [record(12, "Crash", url=own)])
+    assert find_id(mirror, own.replace("https", "http")) == 12
+    with pytest.raises(UnknownReport, match="That address is on"):
+        find_id(mirror, foreign)

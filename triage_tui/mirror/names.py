@@ -6,12 +6,17 @@ from urllib.parse import parse_qs, urlsplit
 from triage_tui.errors import UnknownReport
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.keys import FIRST_KEYED_ID
+from triage_tui.mirror.origins import site_of
 from triage_tui.mirror.reports import load_headers
 from triage_tui.model import Report
 from triage_tui.sources.values import clean
 
 _NUMBER = re.compile(r"(?:bug\s*)?#?([0-9]{1,18})", re.IGNORECASE)
 _PROJECT_KEY = re.compile(r"[A-Z][A-Z0-9_]*-[0-9]+")
+
+
+class OtherSite(UnknownReport):
+    """An address on another tracker. Fetching its number from this one would not help."""
 
 
 def name_of(report: Report) -> str:
@@ -63,4 +68,16 @@ def find_id(mirror: Mirror, typed: str) -> int:
         raise UnknownReport(
             f"Report {typed.strip()} is not in the mirror. Check the id, or import or sync it."
         )
+    _check_site(mirror, typed, found)
     return found
+
+
+def _check_site(mirror: Mirror, typed: str, report_id: int) -> None:
+    """Another tracker's address may hold a number that this one has too."""
+    if pasted := site_of(typed.strip()):
+        own = site_of(link_to(mirror, load_headers(mirror, [report_id])[report_id]))
+        if own and own != pasted:
+            raise OtherSite(
+                f"That address is on {pasted}, and this mirror's report is on {own}."
+                " If they are one tracker, give the id alone."
+            )

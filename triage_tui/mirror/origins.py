@@ -9,7 +9,9 @@ from triage_tui.sources.entries import BUGZILLA
 
 WAY_OUT = "One mirror holds one tracker: give this one a folder of its own with --home DIR"
 
-_PAGE = re.compile(r"https?://(?:www\.)?(.+?)/+(?:show_bug\.cgi|browse/|issues/[0-9]+$)", re.IGNORECASE)
+_PAGE = re.compile(
+    r"https?://(?:www\.)?(.+?)/+(?:show_bug\.cgi|browse/|(?:issues|pull)/[0-9]+(?![\w-]|/\w))", re.IGNORECASE
+)
 _MOST_SITES = 20
 
 

@@ -4,7 +4,7 @@ import re
 
 from triage_tui.errors import UnknownReport
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.names import find_id, parse_name
+from triage_tui.mirror.names import OtherSite, find_id, parse_name
 
 _ALIAS = re.compile(r"\w[\w.:+-]{0,39}")
 _LARGEST_ID = 2**31 - 1
@@ -14,6 +14,8 @@ def find_or_fetch(mirror: Mirror, typed: str) -> int:
     """Also fetches the masters that the report leads to. A mirror made from files has no server to ask."""
     try:
         return find_id(mirror, typed)
+    except OtherSite:
+        raise
     except UnknownReport:
         name = parse_name(typed)
         may_exist = name <= _LARGEST_ID if isinstance(name, int) else _ALIAS.fullmatch(name)
