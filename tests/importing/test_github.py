@@ -81,3 +81,9 @@ def test_rest_comments_join_their_issues_from_a_file_of_their_own(load):
         assert load(comments, [rest_issue(2)]).is_complete
     assert [reply.text for reply in load[2].comments] == ["It closes.", "Looking.", "Duplicate of #1"]
     assert load[2].dupe_of == 1
+
+
+@pytest.mark.parametrize(("repository", "master"), [("ann/notepad", 1), ("bob/other", None)])
+def test_graphql_s_master_counts_only_in_the_same_repository(load, repository, master):
+    load([github_issue(2, duplicateOf={"number": 1, "url": f"https://github.com/{repository}/issues/1"})])
+    assert (load[2].resolution, load[2].dupe_of) == ("DUPLICATE", master)

@@ -83,6 +83,8 @@ def test_attachments_that_a_sync_fetched_stay(load):
         (bugs([1, 2], "crash"), bugs([1, 2], "slow")),
         (lines(BUG), [{"number": 7, "title": "Mail is slow"}]),
         (BUGZILLA_CSV, [{"number": 7, "title": "Mail is slow"}]),
+        ([{"number": 1, "title": "Crash on start"}], [{"number": 1, "title": "Crash on exit"}]),
+        ([{"number": 1, "title": "Hang"}], [{"number": 1, "title": "Slow"}, {"number": 2, "title": "Ugly"}]),
         ([github_issue(1)], [github_issue(1, repository="bob/mailer", title="Slow", body="Very")]),
         (JIRA_XML, [jira_issue("MAIL-1", 1002, created="2015-01-01T00:00:00.000+0000")]),
         (JIRA_XML, [jira_issue("PAD-2", 5, created="2015-01-01T00:00:00.000+0000")]),
@@ -116,6 +118,14 @@ def test_one_new_title_among_known_ones_is_an_edit_and_is_mentioned(load):
     outcome = load("id,title\n1,Crash\n2,Endless loop in the parser\n")
     assert load[2].summary == "Endless loop in the parser"
     assert "'Hang'" in outcome.notes[0]
+
+
+def test_a_github_title_may_change_where_its_address_or_another_issue_agrees(load):
+    known = {"number": 1, "title": "Crash", "url": "https://github.com/ann/notepad/issues/1"}
+    load([known, {"number": 2, "title": "Hang"}])
+    assert load([{"number": 2, "title": "Endless loop"}, {"number": 1, "title": "Crash"}]).is_complete
+    assert load([known | {"title": "Null in flush"}]).is_complete
+    assert [load[1].summary, load[2].summary] == ["Null in flush", "Endless loop"]
 
 
 def test_a_renamed_repository_is_the_same_tracker(load):

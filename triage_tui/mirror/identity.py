@@ -37,10 +37,12 @@ class Evidence:
         if likeness in (Likeness.DOUBTFUL, Likeness.OTHER) and not self._example:
             self._example = clash(stored, record)
 
-    def check(self, origin: str) -> None:
-        """One new title, with nothing else to go by, is an edit."""
+    def check(self, origin: str, *, needs_agreement: bool = False) -> None:
+        """One new title, with nothing else to go by, is an edit: with `needs_agreement`, beside a match."""
         other, doubtful = self._counts[Likeness.OTHER], self._counts[Likeness.DOUBTFUL]
-        if (other or doubtful > 1) and other + doubtful >= self._counts[Likeness.SAME]:
+        same = self._counts[Likeness.SAME]
+        allowed_edits = 0 if needs_agreement and not same else 1
+        if (other or doubtful > allowed_edits) and other + doubtful >= same:
             raise OtherTracker(
                 f"{origin} seems to come from another tracker, and would overwrite this mirror's reports:"
                 f" {self._example}. {WAY_OUT}"
@@ -82,7 +84,8 @@ def compare(mirror: Mirror, stored: Report, record: Record) -> Likeness:
         is_unlike = has_other_product and _differ(description, old_description)
         return Likeness.DOUBTFUL if is_unlike else Likeness.SAME
     has_same_key = bool(stored.alias) and record.get("alias", "").upper() == stored.alias.upper()
-    if has_same_key or (_share_words(summary, stored.summary) and not has_other_product):
+    has_same_page = bool(stored.url) and record.get("url") == stored.url
+    if has_same_key or has_same_page or (_share_words(summary, stored.summary) and not has_other_product):
         return Likeness.SAME
     return Likeness.OTHER if has_other_product or gap is not None else Likeness.DOUBTFUL
 
@@ -100,5 +103,7 @@ def _descriptions(mirror: Mirror, record: Record) -> tuple[str, str]:
 
 
 def _share_words(one: str, other: str) -> bool:
+    """Half of the shorter title, and more than one word: many titles have "crash" in common."""
     words, others = (set(_WORD.findall(text.casefold())) for text in (one, other))
-    return 2 * len(words & others) >= max(1, min(len(words), len(others)))
+    shared, shorter = len(words & others), min(len(words), len(others))
+    return shared > 1 and 2 * shared >= shorter

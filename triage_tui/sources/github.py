@@ -58,6 +58,7 @@ class _Comment(Struct, gc=False):
 
 class _Master(Struct, gc=False):
     number: int
+    url: str | None = None
 
 
 class _Issue(Struct, gc=False):
@@ -158,7 +159,12 @@ def _outcome(issue: _Issue, given: dict[str, Any], record: Record, texts: list[s
     if reason:
         outcome["resolution"] = reason
     if issue.duplicate_of and 0 < issue.duplicate_of.number <= MAX_ID:
-        return outcome | {"resolution": DUPLICATE, "dupe_of": issue.duplicate_of.number}
+        own, theirs = _address(record.get("url")), _address(issue.duplicate_of.url)
+        is_elsewhere = own and theirs and own[3].lower() != theirs[3].lower()
+        return outcome | {
+            "resolution": DUPLICATE,
+            "dupe_of": None if is_elsewhere else issue.duplicate_of.number,
+        }
     return outcome | duplicate_named(texts, record.get("url", ""), is_duplicate=reason == DUPLICATE)
 
 

@@ -4,7 +4,7 @@ from triage_tui.mirror import identity, origins
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.identity import Evidence, Likeness
 from triage_tui.model import Report
-from triage_tui.sources.entries import BUGZILLA, Entry
+from triage_tui.sources.entries import BUGZILLA, GITHUB, Entry
 
 
 class Gate:
@@ -46,9 +46,11 @@ class Gate:
             self._evidence.add(likeness, old, entry.record)
         return likeness
 
-    def check(self) -> None:
+    def check(self, *, is_last: bool = False) -> None:
         """Raises `OtherTracker` once the entries so far speak against the file."""
-        self._evidence.check("the file")
+        # Every repository counts from 1, so there a shared number alone means little.
+        is_github = any(tracker == GITHUB for tracker, _ in self._origins)
+        self._evidence.check("the file", needs_agreement=is_last and is_github)
 
     def _is_new_kind(self, entry: Entry) -> bool:
         # JSON that does not show its tracker has Bugzilla's shape.

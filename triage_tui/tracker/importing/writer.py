@@ -65,7 +65,8 @@ class FileWriter:
                 self._store(self._admitted(run, stored), stored)
 
     def finish(self) -> None:
-        """The file has shown no other tracker, so titles that changed beyond recognition are edits."""
+        """Raises `OtherTracker`, or else takes the titles that changed beyond recognition for edits."""
+        self._gate.check(is_last=True)
         retitled = [entry for entries in self._doubtful.values() for entry in entries]
         for entry in retitled:
             with self._mirror.transaction():
@@ -73,8 +74,8 @@ class FileWriter:
                 if entry is retitled[0] and stored:
                     clash = identity.clash(stored[entry.record["id"]], entry.record)
                     self.outcome.notes.append(
-                        f"{self.label} gives {how_many(len(retitled), 'report')} a wholly new title, which was"
-                        f" taken as an edit: {clash}."
+                        f"{self.label} gives {how_many(len(retitled), 'report')} a wholly new title,"
+                        f" which was taken as an edit: {clash}."
                     )
                 self._store([entry], stored)
         if self._stored:
