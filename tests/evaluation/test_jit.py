@@ -43,11 +43,12 @@ def test_only_human_comments_up_to_the_resolution_count():
         "description",
         "Which version?",
         "Created attachment 7 [details]\nlog",
+        "Created attachment 8\nlog\n\nIt also happens offline.",
         f"\n{MARKER}",
         f"Same.\n\n{MARKER}",
     ]
     comments = [Comment(count, text, created=day(count)) for count, text in enumerate([*texts, "Too late"])]
-    assert human_comments(Report(id=2, created=day(0), resolved=day(4), comments=comments)) == 2
+    assert human_comments(Report(id=2, created=day(0), resolved=day(5), comments=comments)) == 3
 
 
 def test_characteristics_by_hand(mirror):

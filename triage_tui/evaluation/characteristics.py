@@ -21,7 +21,8 @@ _NEEDS = {
     "comments": "duplicate with a resolution time and mirrored comments",
     "textual_similarity": "duplicate that has a description and an earlier master with one",
 }
-_ATTACHMENT_NOTICE = re.compile(r"\s*Created (?:attachment \d+|an attachment \(id=\d+\))")
+# The notice's second line is the attachment's title. What its author wrote follows that.
+_ATTACHMENT_NOTICE = re.compile(r"\A\s*Created (?:attachment \d+|an attachment \(id=\d+\)).*\n?.*")
 _NOT_WORD_OR_SPACE = re.compile(r"[^\w\s]|_")
 _BATCH = 200
 
@@ -76,8 +77,7 @@ def human_comments(duplicate: Report) -> int | None:
         return None
     return sum(
         (reply.created or 0) <= identified
-        and not _ATTACHMENT_NOTICE.match(reply.text)
-        and bool(without_markers(reply.text).strip())
+        and bool(without_markers(_ATTACHMENT_NOTICE.sub("", reply.text)).strip())
         for reply in replies
     )
 
