@@ -53,3 +53,11 @@ def test_nothing_from_the_future_shows(moment):
     events = [past.changed, *(c.when for c in past.history), *(c.created for c in past.comments)]
     assert max(events) < moment
     assert REPORT.summary == "Crash in flush"
+
+
+def test_a_signature_that_was_removed_later_is_there_as_filed():
+    report = Report(
+        **record(1, "Crash", history=[Change(day(3), "bob", "cf_crash_signature", "[@ flush]", "")])
+    )
+    assert as_filed(report).custom == {"cf_crash_signature": "[@ flush]"}
+    assert as_of(report, day(4)).custom == {}

@@ -46,7 +46,8 @@ def as_of(report: Report, moment: int) -> Report:
     past.custom = report.custom | {
         change.field: change.removed
         for change in reversed(report.history)
-        if change.when >= cutoff and change.field in report.custom
+        # A field that has been cleared since is no longer in `custom`.
+        if change.when >= cutoff and (change.field in report.custom or change.field.startswith("cf_"))
     }
     events = [
         report.created,
