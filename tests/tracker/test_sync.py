@@ -40,6 +40,13 @@ def test_the_command_needs_its_arguments_only_once(server, mirror):
     assert mirror.meta("workflow")["statuses"]["RESOLVED"]["is_open"] is False
 
 
+def test_a_key_keeps_a_first_sync_within_the_budget_of_requests(server, mirror, monkeypatch):
+    monkeypatch.setenv("BUGZILLA_API_KEY", ADMIN_KEY)
+    server.tracker.populate(1000)
+    synced(mirror, server, products=["Notepad"])
+    assert (len(ids_in(mirror)), len(server.requests)) == (1000, 15)
+
+
 def test_few_requests_at_first_and_when_nothing_changed(server, mirror):
     server.tracker.populate(1000)
     synced(mirror, server, products=["Notepad"])
@@ -202,6 +209,7 @@ def test_an_error_is_never_an_empty_page(server, mirror, reply):
 
 def test_a_server_that_ignores_paging_is_refused(server, mirror):
     server.tracker.populate(5)
+    server.tracker.delete(1)
     server.intercept = lambda request: request.query.pop("v1", None) and None
     with pytest.raises(TriageError, match="does not page"):
         synced(mirror, server)
@@ -335,3 +343,12 @@ def test_a_sync_completes_an_imported_export_of_the_same_tracker(server, mirror,
         synced(mirror, other)
     synced(mirror, server)
     assert server.differences(mirror) == []
+
+
+def test_a_neighbouring_tracker_s_address_is_not_fetched(server, mirror):
+    server.tracker.populate(3, 0)
+    synced(mirror, server)
+    server.requests.clear()
+    with pytest.raises(TriageError, match="That address is on"):
+        find_or_fetch(mirror, f"{server.url}/other/show_bug.cgi?id={ids_in(mirror)[0]}")
+    assert not server.requests

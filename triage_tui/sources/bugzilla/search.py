@@ -35,7 +35,8 @@ def list_bugs(client: Client, filters: dict[str, Any]) -> Iterator[list[Listed]]
     """Pages of all matching bugs, newest first. Paging is by id, since an offset can skip bugs."""
     query = filters | {"order": "bug_id DESC", "include_fields": _LISTED_FIELDS}
     below, limit = 2**31 - 1, LISTING_SIZE
-    while True:
+    # No bug lies below the first, so reaching it spares the request for the empty page.
+    while below > 1:
         try:
             page = _search(client, query | {"f1": "bug_id", "o1": "lessthan", "v1": below, "limit": limit})
         except TooSlow:
