@@ -21,7 +21,7 @@ from triage_tui.model import Report
 from triage_tui.ranking import confidence
 from triage_tui.ranking.blend.features import FEATURES, Topic
 from triage_tui.ranking.blend.network import Network, from_scratch
-from triage_tui.ranking.blend.ranker import SHIPPED, Blend, lessons_of, verdicts_of
+from triage_tui.ranking.blend.ranker import SHIPPED, Blend, judged_pools, lessons_of
 from triage_tui.ranking.examples import duplicate_cases, gather, original_cases, summary_only
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.query import Query
@@ -31,7 +31,7 @@ TRAINING_SHARE = 0.7
 ORIGINALS = 2500
 CRASH_DUPLICATES = 500
 DRAFT_SHARE = 0.15
-CONFIDENCE_PULL = 10.0
+CONFIDENCE_PULL = 80.0
 
 
 class Training(msgspec.Struct):
@@ -81,20 +81,21 @@ def fitted_weights(trainings: Sequence[Training]) -> Weights:
     ranked = [example for training in trainings for example in training.duplicates + training.drafts]
     network = from_scratch(lessons_of(ranked + blanked(ranked, Topic.MEANING)))
     judged = [e for t in trainings if t.originals for e in t.duplicates + t.originals + t.drafts]
-    verdicts = verdicts_of(network, judged) + verdicts_of(network, blanked(judged, Topic.MEANING))
-    model = confidence.fit(verdicts, np.zeros(len(verdicts[0].inputs)), CONFIDENCE_PULL)
+    pools = judged_pools(network, judged) + judged_pools(network, blanked(judged, Topic.MEANING))
+    model = confidence.fit(pools, np.zeros(len(pools[0].inputs)), CONFIDENCE_PULL)
     names = [declared.name for declared in FEATURES]
     return {"features": names, **network.weights(), "confidence": model.round(5).tolist()}
 
 
-def accuracy(network: Network, examples: Sequence[Example]) -> tuple[float, float]:
-    """Recall@10 and MAP."""
-    ranks = np.full(len(examples), np.inf)
+def accuracy(network: Network, examples: Sequence[Example]) -> tuple[float, float, float]:
+    """Recall@10, MAP, and the softmax loss, which shows smaller effects than those two can."""
+    ranks, losses = np.full(len(examples), np.inf), []
     for place, example in enumerate(examples):
         if example.right.any():
             scores = network.scores(example.evidence.table)
             ranks[place] = 1 + (scores[~example.right] >= scores[example.right].max()).sum()
-    return float((ranks <= 10).mean()), float((1 / ranks).mean())
+            losses.append(-np.log(confidence.shares_of(scores)[example.right].sum()))
+    return float((ranks <= 10).mean()), float((1 / ranks).mean()), float(np.mean(losses))
 
 
 def ablate(trainings: Sequence[Training]) -> None:
@@ -108,7 +109,7 @@ def ablate(trainings: Sequence[Training]) -> None:
         figures = np.mean([accuracy(network, part[len(part) * 2 // 3 :]) for part in parts], axis=0)
         # What is the same for a whole pool cannot move a linear model.
         rows.append(["nothing" if topic is Topic.QUERY else topic.name.lower(), *figures.round(3)])
-    print_table(["Without", "Recall@10", "MAP"], rows)
+    print_table(["Without", "Recall@10", "MAP", "Loss"], rows)
 
 
 def main() -> None:

@@ -64,7 +64,6 @@ def test_search_reads_comments_and_the_end_of_long_texts_but_no_markers(finder):
     ]
     store(finder.mirror, [record(8, "Log", "filler " * 9000 + "zebra", replies=replies)])
     assert [finder.matching(word) for word in ("solaris", "zebra", "9876")] == [[8], [8], []]
-    assert finder.matching("log", excluded="zebra") == []
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -210,3 +209,20 @@ def test_the_command_names_what_is_wrong(finder, words, status, cause):
     outcome = triage("similar", *words)
     assert (outcome.status, outcome.out) == (status, "")
     assert cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cited"),
+    [
+        ("See bug 12", True),
+        ("like #12.", True),
+        ("https://bugs.example.org/show_bug.cgi?id=12", True),
+        ("Trace:\n  #12 main () at a.c:3", False),
+        ("frame #12: app`main", False),
+        ("in comment #12", False),
+    ],
+)
+def test_a_report_is_named_by_its_number_but_not_by_a_frame(finder, text, is_cited):
+    store(finder.mirror, [record(12, "Zebra", created=day(0))])
+    found = finder.similar(Query.draft(f"Quagga\n{text}"))
+    assert any("named in the report" in candidate.reasons for candidate in found) == is_cited

@@ -1,6 +1,7 @@
 """However the index came about, or whatever befell it, it answers like a fresh one."""
 
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -99,3 +100,13 @@ def test_several_processes_and_commits_build_the_same_index(indexed, monkeypatch
     monkeypatch.setattr(catch_up, "_WORTH_PROCESSES", 4)
     monkeypatch.setattr(catch_up, "_BATCHES_PER_COMMIT", 3)
     assert rebuilt_answers(indexed) == before
+
+
+def test_a_database_restored_from_a_backup_gets_an_index_of_its_own(indexed, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
+        indexed.db.conn.backup(backup)
+        store(indexed, [record(8, "Blurry inbox")])
+        answers(indexed)
+        backup.backup(indexed.db.conn)
+    store(indexed, [record(9, "Blurry icons"), record(10, "Crash saving")])
+    assert answers(indexed) == rebuilt_answers(indexed)

@@ -8,15 +8,16 @@ from triage_tui.mirror.database import Mirror, json_ids
 
 FOREVER = 2**62
 
-# Once sent, a decision is the tracker's own link, which a colleague may remove.
-_LINKS_TOUCHING = """
+# The decisions that count as links. Once sent, one is the tracker's own, which a colleague may remove.
+OWN_LINKS = "verdict = 'duplicate' AND stage IN ('staged', 'sending', 'exported')"
+_LINKS_TOUCHING = f"""
 WITH wanted AS (SELECT value FROM json_each(:ids)),
 edges AS (
     SELECT report_id, master_id, linked, 0 AS mine FROM links WHERE report_id IN wanted
     UNION ALL SELECT report_id, master_id, linked, 0 FROM links WHERE master_id IN wanted
     UNION ALL SELECT report_id, other_id, created, 1 FROM decisions
         WHERE (report_id IN wanted OR other_id IN wanted)
-        AND verdict = 'duplicate' AND stage IN ('staged', 'sending', 'exported')
+        AND {OWN_LINKS}
 )
 SELECT report_id, master_id, coalesce(duplicate.created, 0), coalesce(master.created, 0) FROM edges
 JOIN reports duplicate ON duplicate.id = report_id JOIN reports master ON master.id = master_id

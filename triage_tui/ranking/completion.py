@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from triage_tui.mirror.database import json_ids
+from triage_tui.mirror.database import AMONG, json_ids
 from triage_tui.ranking.index.postings import prefix_tag
 from triage_tui.ranking.probe import Probe
 from triage_tui.ranking.query import Query
@@ -20,11 +20,7 @@ def completed(probe: Probe) -> Query:
     if not typed or not text[-2:].isalpha():
         return Query.draft(text)
     ids = probe.index.postings.tagged(prefix_tag(typed[0]), _SUMMARIES, probe.word_clauses(_CONTEXT_WORDS))
-    summaries = dict(
-        probe.mirror.rows(
-            "SELECT id, summary FROM reports WHERE id IN (SELECT value FROM json_each(?))", [json_ids(ids)]
-        )
-    )
+    summaries = dict(probe.mirror.rows(f"SELECT id, summary FROM reports WHERE id {AMONG}", [json_ids(ids)]))
     votes: dict[str, float] = defaultdict(float)
     for rank, report_id in enumerate(ids, 1):
         for word in dict.fromkeys(plain_words(summaries.get(report_id, ""))):

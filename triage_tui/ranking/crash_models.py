@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from xxhash import xxh3_64_digest
 
-from triage_tui.mirror.database import Mirror, json_ids
-from triage_tui.mirror.groups import FOREVER, Group, linked_groups
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
+from triage_tui.mirror.groups import FOREVER, OWN_LINKS, Group, linked_groups
 from triage_tui.progress import Progress, silent
-from triage_tui.ranking.index.store import DamagedIndex, Index
+from triage_tui.ranking.index.damage import DamagedIndex
+from triage_tui.ranking.index.store import Index
 from triage_tui.traces import hmm
 from triage_tui.traces.encoding import Encoded, Floats
 
@@ -17,8 +18,7 @@ STARTS = 3
 # A group is modelled by its latest reports, so that a flood costs no more than this.
 _MOST_MEMBERS = 100
 _CHECKSUM_BYTES = 8
-_STAGED = "SELECT report_id FROM decisions WHERE verdict = 'duplicate' AND stage IN ('staged', 'exported')"
-_AMONG = "IN (SELECT value FROM json_each(?))"
+_STAGED = f"SELECT report_id FROM decisions WHERE {OWN_LINKS}"
 
 
 def states_in_use(mirror: Mirror) -> int:
@@ -43,7 +43,7 @@ def stacks_of_groups(
 def load_models(index: Index, stacks_by_head: dict[int, list[bytes]]) -> dict[int, hmm.Model]:
     """The models of those groups whose stacks have not changed since they were fitted."""
     rows = index.terms.rows(
-        f"SELECT head, fitted_to, states, arrays FROM models WHERE head {_AMONG}", [json_ids(stacks_by_head)]
+        f"SELECT head, fitted_to, states, arrays FROM models WHERE head {AMONG}", [json_ids(stacks_by_head)]
     )
     return {
         head: _unpacked(states, arrays)
@@ -79,7 +79,7 @@ def refit_models(mirror: Mirror, index: Index, progress: Progress = silent, stat
             terms.db.execute("INSERT OR REPLACE INTO models VALUES (?, ?, ?, ?)", row)
         progress("Fitting HMMs", done, len(stale))
     with terms.transaction():
-        terms.db.execute(f"DELETE FROM models WHERE head {_AMONG}", [json_ids(stored.keys() - wanted.keys())])
+        terms.db.execute(f"DELETE FROM models WHERE head {AMONG}", [json_ids(stored.keys() - wanted.keys())])
         terms.set_meta("models", stamp)
     return len(stale)
 

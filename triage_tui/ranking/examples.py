@@ -70,7 +70,9 @@ def gather(
         right = np.isin(pool.heads, case.earlier)
         for place, group in pool.linked_places():
             right[place] = not set(group.members).isdisjoint(case.earlier)
-        yield Example(case.report_id, pool.heads, right, evidence, bool(case.earlier), case.weight)
+        yield Example(
+            case.report_id, pool.heads, right, evidence, bool(case.earlier), case.weight, case.filed
+        )
 
 
 def outcome(ranker: Ranker[Any], example: Example, weights: Weights) -> Outcome:

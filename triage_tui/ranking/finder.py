@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from triage_tui.mirror.database import Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
 from triage_tui.mirror.groups import FOREVER
 from triage_tui.mirror.past import as_of
 from triage_tui.mirror.reports import load_reports
@@ -13,7 +13,8 @@ from triage_tui.model import Candidate, Crash
 from triage_tui.progress import Progress, silent
 from triage_tui.ranking.completion import completed
 from triage_tui.ranking.index.catch_up import is_level, open_index
-from triage_tui.ranking.index.store import DamagedIndex, Index, reporting_damage
+from triage_tui.ranking.index.damage import DamagedIndex
+from triage_tui.ranking.index.store import Index
 from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.pool import Pool
 from triage_tui.ranking.probe import Probe
@@ -72,13 +73,13 @@ class Finder:
     def gather(self, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:
         return self._reading(lambda index: self._gathered(index, query, ranker, limit))
 
-    def matching(self, text: str, excluded: str = "") -> list[int]:
-        """Every report that has all the words of `text` and none of `excluded`, best first."""
+    def matching(self, text: str) -> list[int]:
+        """Every report that has all the words of `text`, best first."""
 
         def search(index: Index) -> list[int]:
             probe = Probe(self.mirror, index, self._vectors, Query.draft(" ".join(text.split())))
             order = probe.word_clauses(16) + probe.word_clauses(16, "summary")
-            return index.postings.containing(search_terms(text), search_terms(excluded), order)
+            return index.postings.containing(search_terms(text), order)
 
         return self._reading(search) if search_terms(text) else []
 
@@ -93,10 +94,8 @@ class Finder:
 
     def _reading(self, job: Callable[[Index], Result]) -> Result:
         """Run `job`, and once more on a rebuilt index if this one proves damaged."""
-        index = self.index
         try:
-            with reporting_damage():
-                return job(index)
+            return job(self.index)
         except DamagedIndex:
             self._reopen(rebuild=True)
             return job(self.index)
@@ -145,8 +144,7 @@ class Finder:
     def _headings(self, ids: list[int], moment: int) -> dict[int, tuple[str, str, str]]:
         if moment == FOREVER:
             rows = self.mirror.rows(
-                "SELECT id, summary, status, resolution FROM reports"
-                " WHERE id IN (SELECT value FROM json_each(?))",
+                f"SELECT id, summary, status, resolution FROM reports WHERE id {AMONG}",
                 [json_ids(ids)],
             )
             return {row[0]: row[1:] for row in rows}

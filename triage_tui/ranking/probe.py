@@ -23,8 +23,10 @@ from triage_tui.traces.stacks import stack_of
 
 _MOST_STACKS = 3
 _MOST_CITED = 10
+# A number that begins a line, or follows "frame" or "comment", is no report's.
 _CITATION = re.compile(
-    r"(?:[Bb]ug|[Ii]ssue|[Tt]icket|id=|#)[ /#:]{0,3}([0-9]{2,9})\b(?! +0x)|\b([A-Z][A-Z0-9]{1,20}-[0-9]+)"
+    r"(?:(?:[Bb]ug|[Ii]ssue|[Tt]icket|id=)s?[ /#:]{0,3}|(?<=[\w,.:] |.\()(?<!rame )(?<!read )(?<!ment )#)"
+    r"([0-9]{2,9})\b(?!:? +(?:0x|pc ))|\b([A-Z][A-Z0-9]{1,20}-[0-9]+)"
 )
 
 

@@ -13,6 +13,7 @@ from triage_tui.ranking.probe import Probe
 
 Weights = dict[str, Any]
 Evidence = TypeVar("Evidence")
+_HELD_OUT_SHARE = 0.25
 
 
 class Example(NamedTuple):
@@ -27,6 +28,7 @@ class Example(NamedTuple):
     evidence: Any
     is_duplicate: bool = True
     weight: float = 1.0
+    filed: int = 0
 
 
 class Detail(NamedTuple):
@@ -83,3 +85,10 @@ def best_first(scores: Floats) -> NDArray[np.intp]:
     """The places of the groups on offer. Ties go to the lower id."""
     order = np.argsort(-scores, kind="stable")
     return order[scores[order] > -np.inf]
+
+
+def split_by_time(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """The earlier examples, to fit on, and the latest quarter, to judge the fit by."""
+    ordered = sorted(examples, key=lambda example: (example.filed, example.report_id))
+    earlier = int(len(ordered) * (1 - _HELD_OUT_SHARE))
+    return ordered[:earlier], ordered[earlier:]

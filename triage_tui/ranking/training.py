@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from triage_tui import times
 from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.groups import OWN_LINKS
 from triage_tui.progress import Progress, silent
-from triage_tui.ranking.examples import duplicate_cases, gather, original_cases, outcome
+from triage_tui.ranking.examples import Case, duplicate_cases, gather, original_cases, outcome
 from triage_tui.ranking.finder import Finder
-from triage_tui.ranking.ranker import Example, Ranker, Weights
+from triage_tui.ranking.ranker import Example, Ranker, Weights, split_by_time
 from triage_tui.ranking.rankers import RANKERS
 from triage_tui.ranking.weights import save_weights
 
@@ -18,7 +19,6 @@ FEWEST_DUPLICATES = 20
 # The latest duplicates say most about the next ones, and a cap keeps training short on any tracker.
 _MOST_DUPLICATES = 800
 _ORIGINALS = 600
-_HELD_OUT_SHARE = 0.25
 _GROWTH_THAT_RETRAINS = 1.1
 
 
@@ -34,10 +34,10 @@ class Fitted(Struct, frozen=True):
 
 
 def fit_checked(ranker: Ranker[Any], examples: Sequence[Example]) -> tuple[Weights, Fitted]:
-    """The weights that a mirror with these examples gets. Its duplicates must be in filing order."""
+    """The weights that a mirror with these examples gets."""
     duplicates = [example for example in examples if example.is_duplicate]
-    held_out = duplicates[int(len(duplicates) * (1 - _HELD_OUT_SHARE)) :]
-    trial = ranker.fit(duplicates[: len(duplicates) - len(held_out)])
+    earlier, held_out = split_by_time(duplicates)
+    trial = ranker.fit(earlier)
     before, after = (_mean_precision(ranker, held_out, weights) for weights in (ranker.prior(), trial))
     weights = ranker.fit(duplicates) if after > before else ranker.prior()
     fitted = Fitted(ranker.name, len(duplicates), len(held_out), before, after, after > before)
@@ -54,9 +54,7 @@ def train(finder: Finder, progress: Progress = silent, rankers: Sequence[str] = 
     results = []
     for ranker in RANKERS.values():
         if ranker.is_trainable and (not rankers or ranker.name in rankers):
-            cases = duplicates + (
-                original_cases(mirror, duplicates, _ORIGINALS) if ranker.has_confidence else []
-            )
+            cases = duplicates + (_originals(mirror, duplicates) if ranker.has_confidence else [])
             examples = []
             for example in gather(finder, ranker, cases):
                 examples.append(example)
@@ -76,10 +74,19 @@ def is_due(mirror: Mirror) -> bool:
     return _links(mirror) >= max(before * _GROWTH_THAT_RETRAINS, before + FEWEST_DUPLICATES)
 
 
+def _originals(mirror: Mirror, duplicates: list[Case]) -> list[Case]:
+    """A sample from the duplicates' period, and the reports that the user has called new since."""
+    called_new = mirror.rows(
+        "SELECT DISTINCT reports.created, report_id FROM decisions JOIN reports ON reports.id = report_id"
+        " WHERE verdict = 'new' AND stage = 'local' AND reports.created > ? ORDER BY 1, 2 LIMIT ?",
+        [duplicates[-1].filed, _ORIGINALS],
+    )
+    return original_cases(mirror, duplicates, _ORIGINALS) + [Case(*row) for row in called_new]
+
+
 def _links(mirror: Mirror) -> int:
     count: int = mirror.value(
-        "SELECT (SELECT count(*) FROM links) + count(*) FROM decisions"
-        " WHERE verdict = 'duplicate' AND stage IN ('staged', 'exported')"
+        f"SELECT (SELECT count(*) FROM links) + count(*) FROM decisions WHERE {OWN_LINKS}"
     )
     return count
 

@@ -20,12 +20,12 @@ from triage_tui.ranking.crash_hmm import hmm_scores
 from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.pool import Pool
 from triage_tui.ranking.probe import Probe
-from triage_tui.ranking.ranker import Detail, Example, Ranker, Weights
+from triage_tui.ranking.ranker import Detail, Example, Ranker, Weights, split_by_time
 from triage_tui.ranking.rep import Bm25f, Rep
 from triage_tui.ranking.weights import weights_in_use
 
 SHIPPED = Path(__file__).with_name("shipped.json")
-_CALIBRATING_PULL = 60.0
+_CALIBRATING_PULL = 300.0
 
 
 class Evidence(NamedTuple):
@@ -51,7 +51,7 @@ class Blend(Ranker[Evidence]):
 
     def evidence(self, pool: Pool) -> Evidence:
         comparison = pool.notes = Comparison(pool)
-        return Evidence(feature_table(comparison), confidence.context_of(pool.probe))
+        return Evidence(feature_table(comparison), confidence.context_of(pool, comparison.likeness))
 
     def score(self, evidence: Evidence, weights: Weights) -> Floats:
         return Network.of(weights).scores(evidence.table)
@@ -78,30 +78,36 @@ class Blend(Ranker[Evidence]):
         )
 
     def calibrated(self, weights: Weights, examples: Sequence[Example]) -> Weights:
-        if all(example.is_duplicate for example in examples):
+        earlier, latest = (judged_pools(Network.of(weights), part) for part in split_by_time(examples))
+        if not (earlier and latest) or all(example.is_duplicate for example in examples):
             return weights
-        verdicts = verdicts_of(Network.of(weights), examples)
-        fitted = (
-            confidence.fit(verdicts, np.array(weights["confidence"]), _CALIBRATING_PULL) if verdicts else None
-        )
-        return weights if fitted is None else weights | {"confidence": fitted.round(5).tolist()}
+        shipped, held_out_loss = np.array(weights["confidence"]), confidence.loss_of(latest)
+        if held_out_loss(confidence.fit(earlier, shipped, _CALIBRATING_PULL))[0] >= held_out_loss(shipped)[0]:
+            return weights
+        return weights | {
+            "confidence": confidence.fit(earlier + latest, shipped, _CALIBRATING_PULL).round(5).tolist()
+        }
 
 
 def lessons_of(examples: Iterable[Example]) -> list[Lesson]:
     return [(example.evidence.table, example.right) for example in examples if example.right.any()]
 
 
-def verdicts_of(scorer: Network, examples: Iterable[Example]) -> list[confidence.Verdict]:
-    verdicts = []
+def judged_pools(scorer: Network, examples: Iterable[Example]) -> list[confidence.Judged]:
+    pools = []
     for example in examples:
         if evidence := example.evidence:
             scores = scorer.scores(evidence.table)
-            share, is_right = confidence.shares_of(scores).max(), example.right[scores.argmax()]
-            inputs = _inputs(scorer, evidence, scores)
-            verdicts.append(
-                confidence.Verdict(inputs, evidence.context.base_odds, share, is_right, example.weight)
+            judged = confidence.Judged(
+                inputs=_inputs(scorer, evidence, scores),
+                base_odds=evidence.context.base_odds,
+                share=confidence.shares_of(scores).max(),
+                has_right=bool(example.right.any()),
+                is_right=example.right[scores.argmax()],
+                weight=example.weight,
             )
-    return verdicts
+            pools.append(judged)
+    return pools
 
 
 @cache

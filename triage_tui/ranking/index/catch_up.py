@@ -15,8 +15,9 @@ from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.reports import load_reports
 from triage_tui.progress import Progress, silent
 from triage_tui.ranking.index import update
+from triage_tui.ranking.index.damage import DamagedIndex
 from triage_tui.ranking.index.entry import Entry, entry_of
-from triage_tui.ranking.index.store import DamagedIndex, Index, reporting_damage
+from triage_tui.ranking.index.store import Index
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -71,7 +72,9 @@ def _usable(mirror: Mirror) -> Index | None:
         return None
     totals = index.totals
     is_whole = totals.writing or totals.documents == index.postings.documents
-    if is_whole and totals.identity == mirror.meta("identity") and totals.revision <= mirror.revision:
+    # A database restored from a backup numbers its revisions again, and holds an older mark.
+    is_ours = totals.identity == mirror.meta("identity") and totals.revision <= mirror.meta("indexed", 0)
+    if is_whole and is_ours:
         return index
     index.close()
     return None
@@ -88,6 +91,7 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
         [index.totals.revision],
     )
     reports = mirror.value("SELECT count(*) FROM reports")
+    mirror.set_meta("indexed", changed[-1][0] if changed else index.totals.revision)
     parts = [changed[start : start + _BATCH] for start in range(0, len(changed), _BATCH)]
 
     def batches() -> Generator[tuple[list[int], list[Entry]]]:
@@ -98,7 +102,7 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
                 yield batch
 
     try:
-        with reporting_damage(), closing(batches()) as waiting:
+        with closing(batches()) as waiting:
             for start in range(0, len(parts), _BATCHES_PER_COMMIT):
                 last_revision = parts[start : start + _BATCHES_PER_COMMIT][-1][-1][0]
                 update.apply(index, islice(waiting, _BATCHES_PER_COMMIT), last_revision, reports)

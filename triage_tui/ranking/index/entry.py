@@ -9,7 +9,7 @@ from triage_tui.mirror.past import changes_of
 from triage_tui.model import Report
 from triage_tui.ranking.bags import ENTRY, WORDS, Bag, Bags, bags_of, is_ranked, keys_of, run_starts
 from triage_tui.ranking.index import postings
-from triage_tui.ranking.timeline import clock, label_of, timeline_of
+from triage_tui.ranking.timeline import clock, timeline_of
 from triage_tui.text.markers import without_markers
 from triage_tui.text.terms import KIND_BITS, Terms, plain_words, term_set
 from triage_tui.traces.encoding import encode
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 
 def entry_of(report: Report) -> Entry:
     filed = clock(report.created)
-    tags = [postings.week_tag(filed), postings.creator_tag(label_of(report.creator))]
+    tags = [postings.week_tag(filed)]
     changes = changes_of(report)
     editions: list[tuple[object, ...]] = []
     documents = []

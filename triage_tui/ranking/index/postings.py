@@ -16,6 +16,7 @@ from tantivy import FieldType, Occur, Query
 
 from triage_tui.mirror.groups import FOREVER
 from triage_tui.ranking.bags import ENTRY, Bags, Keys
+from triage_tui.ranking.index.damage import reporting_damage
 from triage_tui.times import DAY
 
 WEEK = 7 * DAY
@@ -43,10 +44,6 @@ _SCHEMA = _schema()
 
 def week_tag(time: int) -> str:
     return f"w{time // WEEK}"
-
-
-def creator_tag(label: int) -> str:
-    return f"c{label}"
 
 
 def prefix_tag(word: str) -> str:
@@ -108,6 +105,7 @@ class Postings:
         self._index.config_reader("manual")
         self.reload()
 
+    @reporting_damage()
     def reload(self) -> None:
         self._index.reload()
         self._searcher = self._index.searcher()
@@ -117,9 +115,11 @@ class Postings:
     def documents(self) -> int:
         return self._searcher.num_docs
 
+    @reporting_damage()
     def writer(self) -> tantivy.IndexWriter:
         return self._index.writer(_WRITER_BYTES, num_threads=1)
 
+    @reporting_damage()
     def weighted(self, field: str, keys: Keys, weights: NDArray[np.floating]) -> list[Query]:
         """A clause per key, with its weight in place of tantivy's IDF, which counts deleted documents."""
         clauses = []
@@ -144,21 +144,15 @@ class Postings:
         required = Query.const_score_query(_term("tags", tag), 0)
         return self._ids(Query.boolean_query([(Occur.Must, required), (Occur.Should, _any_of(order))]), limit)
 
-    def count(self, tag: str, moment: int) -> int:
-        """The documents with `tag` that were there before `moment`."""
-        count: int = self._searcher.search(_term("tags", tag).and_must_match(_before(moment)), 1).count  # type: ignore[attr-defined]
-        return count
-
-    def containing(self, wanted: list[int], unwanted: list[int], order: list[Query]) -> list[int]:
-        """Every report with all the wanted terms and none of the unwanted, best by `order` first."""
-        clauses = [
-            (occur, Query.const_score_query(_term("search", token), 0))
-            for occur, terms in ((Occur.Must, wanted), (Occur.MustNot, unwanted))
-            for token in _tokens(np.array(terms, np.uint64)).split()
-        ]
+    @reporting_damage()
+    def containing(self, terms: list[int], order: list[Query]) -> list[int]:
+        """Every report with all the terms, best by `order` first."""
+        tokens = _tokens(np.array(terms, np.uint64)).split()
+        clauses = [(Occur.Must, Query.const_score_query(_term("search", token), 0)) for token in tokens]
         query = Query.boolean_query([*clauses, *((Occur.Should, clause) for clause in order)])
         return self._ids(query, self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
 
+    @reporting_damage()
     def _ids(self, query: Query, limit: int) -> list[int]:
         hits = self._searcher.search(query, max(limit, 1), count=False).hits
         ids: list[int] = self._searcher.fast_field_values("id", [address for _, address in hits])  # type: ignore[assignment]

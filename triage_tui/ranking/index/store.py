@@ -1,9 +1,8 @@
 """The index as queries read it: term arrays in SQLite, their frequencies, and the posting lists."""
 
 import math
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from triage_tui.mirror.database import Connection, json_ids
+from triage_tui.mirror.database import AMONG, Connection, json_ids
 from triage_tui.mirror.groups import FOREVER
 from triage_tui.model import Crash
 from triage_tui.ranking.bags import FRAMES, Bags, Keys, spread
+from triage_tui.ranking.index.damage import DamagedIndex, reporting_damage
 from triage_tui.ranking.index.frequencies import Frequencies
 from triage_tui.ranking.index.postings import Postings
 from triage_tui.ranking.scales import Scale, priority_scale, version_scale
@@ -26,7 +26,6 @@ FORMAT = f"3, traces {extract.VERSION}"
 DATABASE, POSTINGS = "terms.db", "postings"
 # In a mirror of two reports, a word that both hold is not yet a common one.
 _FEWEST_REPORTS = 20
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 # An edition is a report under an earlier summary, seen by moments after `since`, up to `until`.
 TABLES = """
@@ -48,10 +47,6 @@ CREATE TABLE labels (field TEXT, value TEXT, PRIMARY KEY (field, value)) WITHOUT
 """
 
 
-class DamagedIndex(Exception):
-    """The index is missing, broken or of another format. Rebuilding it is always safe."""
-
-
 class Totals(msgspec.Struct, kw_only=True):
     """How the index was built, and its sums. `writing` outlives an update that was cut short."""
 
@@ -67,26 +62,10 @@ class Totals(msgspec.Struct, kw_only=True):
     lengths: dict[str, list[int]] = msgspec.field(default_factory=lambda: {"words": [0, 0], "pairs": [0, 0]})
 
 
-@contextmanager
-def reporting_damage() -> Iterator[None]:
-    """Whatever the libraries raise on broken files becomes `DamagedIndex`."""
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF in (
-            sqlite3.SQLITE_CORRUPT,
-            sqlite3.SQLITE_NOTADB,
-            sqlite3.SQLITE_ERROR,
-        ):
-            raise DamagedIndex(str(error)) from error
-        raise
-    except (ValueError, IndexError, EOFError, FileNotFoundError) as error:
-        raise DamagedIndex(str(error)) from error
-    except BaseException as error:
-        # A panic in tantivy has no class that can be imported.
-        if type(error).__name__ == "PanicException":
-            raise DamagedIndex(str(error)) from error
-        raise
+class _Terms(Connection):
+    @reporting_damage()
+    def rows(self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
+        return super().rows(sql, parameters)
 
 
 class Index:
@@ -97,7 +76,7 @@ class Index:
         if not (folder / DATABASE).exists():
             raise DamagedIndex("there is none")
         with reporting_damage(), ExitStack() as on_failure:
-            self.terms = on_failure.enter_context(Connection(folder / DATABASE))
+            self.terms = on_failure.enter_context(_Terms(folder / DATABASE))
             self.totals = msgspec.convert(self.terms.meta("totals"), Totals)
             if self.totals.format != FORMAT:
                 raise DamagedIndex("it has another format")
@@ -138,7 +117,7 @@ class Index:
         """Maps each id to its filing time and then `columns`, with the summary that it had at `moment`."""
         among = json_ids(ids)
         found = self.terms.rows(
-            f"SELECT report_id, {', '.join(('filed', *columns))} FROM reports WHERE report_id {_AMONG}",
+            f"SELECT report_id, {', '.join(('filed', *columns))} FROM reports WHERE report_id {AMONG}",
             [among],
         )
         if moment != FOREVER and set(columns) & set(Bags._fields):
@@ -147,7 +126,7 @@ class Index:
             )
             found += self.terms.rows(
                 f"SELECT report_id, filed, {then} FROM editions JOIN reports USING (report_id)"
-                f" WHERE report_id {_AMONG} AND until >= ? ORDER BY since DESC, editions.rowid DESC",
+                f" WHERE report_id {AMONG} AND until >= ? ORDER BY since DESC, editions.rowid DESC",
                 [among, moment],
             )
         return {row[0]: row[1:] for row in found}
@@ -155,7 +134,7 @@ class Index:
     def stacks(self, ids: Iterable[int], moment: int = FOREVER) -> list[tuple[int, bytes]]:
         """Each report's encoded stacks that were there before `moment`, or at its filing in that second."""
         return self.terms.rows(
-            f"SELECT report_id, stack FROM stacks WHERE report_id {_AMONG} AND since < ? AND stack != x''"
+            f"SELECT report_id, stack FROM stacks WHERE report_id {AMONG} AND since < ? AND stack != x''"
             " ORDER BY report_id, place",
             [json_ids(ids), moment],
         )
@@ -163,6 +142,7 @@ class Index:
     def with_traces(self) -> list[int]:
         return [row[0] for row in self.terms.rows("SELECT DISTINCT report_id FROM stacks")]
 
+    @reporting_damage()
     def crashes(self, report_id: int) -> list[Crash]:
         stored = self.terms.rows("SELECT crash FROM crashes WHERE report_id = ? ORDER BY place", [report_id])
         return [msgspec.msgpack.decode(crash, type=Crash) for (crash,) in stored]

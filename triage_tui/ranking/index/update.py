@@ -13,17 +13,18 @@ from pathlib import Path
 import numpy as np
 import tantivy
 
-from triage_tui.mirror.database import Connection, json_ids
+from triage_tui.mirror.database import AMONG, Connection, json_ids
 from triage_tui.ranking.bags import ENTRY, Bags, title_keys
+from triage_tui.ranking.index.damage import reporting_damage
 from triage_tui.ranking.index.entry import Entry
 from triage_tui.ranking.index.frequencies import Frequencies, slots_for
 from triage_tui.ranking.index.postings import Postings, with_ids
 from triage_tui.ranking.index.store import DATABASE, POSTINGS, TABLES, Index, Totals, frame_keys
 
 _RECOUNTED_AT_ONCE = 2000
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
+@reporting_damage()
 def create(folder: Path, identity: str) -> None:
     """Replace whatever is in `folder` with an empty index."""
     shutil.rmtree(folder, ignore_errors=True)
@@ -75,20 +76,24 @@ def _writing(postings: Postings) -> Iterator[tantivy.IndexWriter]:
     writer = postings.writer()
     try:
         yield writer
-        writer.commit()
-        writer.garbage_collect_files()
+        with reporting_damage():
+            writer.commit()
+            writer.garbage_collect_files()
     finally:
         # Also releases tantivy's lock, and drops what was not committed.
-        writer.wait_merging_threads()
+        with reporting_damage():
+            writer.wait_merging_threads()
     postings.reload()
 
 
+@reporting_damage()
 def _delete(terms: Connection, writer: tantivy.IndexWriter, ids: list[int]) -> None:
     for table in ("reports", "editions", "stacks", "crashes"):
-        terms.db.execute(f"DELETE FROM {table} WHERE report_id {_AMONG}", [json_ids(ids)])
+        terms.db.execute(f"DELETE FROM {table} WHERE report_id {AMONG}", [json_ids(ids)])
     writer.delete_documents_by_query(with_ids(ids))
 
 
+@reporting_damage()
 def _insert(terms: Connection, writer: tantivy.IndexWriter, entries: list[Entry]) -> None:
     insert = terms.db.conn.executemany
     insert("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (entry.report for entry in entries))
@@ -105,7 +110,7 @@ def _count(index: Index, frequencies: Frequencies, ids: list[int], step: int) ->
     """Add the stored reports among `ids` to the frequencies and totals, or take them out. Says how many."""
     totals = index.totals
     rows = index.terms.rows(
-        f"SELECT {', '.join(Bags._fields)} FROM reports WHERE report_id {_AMONG}", [json_ids(ids)]
+        f"SELECT {', '.join(Bags._fields)} FROM reports WHERE report_id {AMONG}", [json_ids(ids)]
     )
     totals.reports += step * len(rows)
     for view, blobs in zip(Bags._fields, zip(*rows, strict=True), strict=False):

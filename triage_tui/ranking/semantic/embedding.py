@@ -10,7 +10,7 @@ from pathlib import Path
 
 from xxhash import xxh32_intdigest
 
-from triage_tui.mirror.database import Connection, Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Connection, Mirror, json_ids
 from triage_tui.mirror.past import as_filed
 from triage_tui.mirror.reports import load_reports
 from triage_tui.progress import Progress, silent
@@ -103,7 +103,7 @@ def _queue_changes(mirror: Mirror, store: Connection) -> None:
 def _embed(
     mirror: Mirror, store: Connection, ids: list[int], folder: str, threads: ThreadPoolExecutor
 ) -> None:
-    among = "report_id IN (SELECT value FROM json_each(?))"
+    among = f"report_id {AMONG}"
     known = set(store.rows(f"SELECT report_id, filed, text_hash FROM vectors WHERE {among}", [json_ids(ids)]))
     stale = {}
     for report in map(as_filed, load_reports(mirror, ids).values()):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triage_tui.errors import TriageError
-from triage_tui.mirror.database import Connection, Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Connection, Mirror, json_ids
 from triage_tui.ranking.query import Query
 from triage_tui.ranking.semantic.encoder import load_encoder, texts_of
 
@@ -65,7 +65,7 @@ class Vectors:
     def of_reports(self, ids: Sequence[int]) -> tuple[list[int], Embedded]:
         """Those of `ids` that have vectors, and their vectors."""
         rows = self._rows(
-            "SELECT report_id, vector FROM vectors WHERE report_id IN (SELECT value FROM json_each(?))",
+            f"SELECT report_id, vector FROM vectors WHERE report_id {AMONG}",
             [json_ids(ids)],
         )
         return [row[0] for row in rows], _unit([row[1] for row in rows])
