@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from triage_tui.evaluation.metrics import NOT_FOUND, per_query
 from triage_tui.evaluation.periods import SIDES
-from triage_tui.evaluation.replay import counted
+from triage_tui.evaluation.replay import with_progress
 from triage_tui.evaluation.statistics import Comparison, Interval, compare, interval, resampled_means
 from triage_tui.progress import Progress
 from triage_tui.ranking.examples import Case, gather, outcome
@@ -71,7 +71,7 @@ def run_chunks(finder: Finder, ranker: Ranker[Any], chunks: Sequence[Chunk], pro
     cases = sorted({case.report_id: case for chunk in chunks for case in chunk.queries}.values())
     waiting: dict[Chunk, list[Example]] = defaultdict(list)
     weights: dict[Chunk, Weights] = {}
-    for case in counted(cases, f"Tuning and testing {ranker.name} on chunks", progress):
+    for case in with_progress(cases, f"Tuning and testing {ranker.name} on chunks", progress):
         [example] = gather(finder, ranker, [case])
         for chunk in holders[case.report_id]:
             if chunk in weights:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.groups import OWN_LINKS
 from triage_tui.progress import Progress
 from triage_tui.ranking.examples import Case, duplicate_cases
 
@@ -22,7 +23,7 @@ def queries_of(mirror: Mirror) -> list[Case]:
     return queries
 
 
-def counted(items: Sequence[Item], stage: str, progress: Progress) -> Iterator[Item]:
+def with_progress(items: Sequence[Item], stage: str, progress: Progress) -> Iterator[Item]:
     for done, item in enumerate(items):
         progress(stage, done, len(items))
         yield item
@@ -40,7 +41,4 @@ def data_cautions(mirror: Mirror) -> Iterator[str]:
 
 def own_verdicts(mirror: Mirror) -> list[tuple[int, int]]:
     """The duplicate links that count in ranking, though the tracker does not have them yet."""
-    return mirror.rows(
-        "SELECT report_id, other_id FROM decisions"
-        " WHERE verdict = 'duplicate' AND stage IN ('staged', 'sending', 'exported') ORDER BY id"
-    )
+    return mirror.rows(f"SELECT report_id, other_id FROM decisions WHERE {OWN_LINKS} ORDER BY id")

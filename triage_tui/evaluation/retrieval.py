@@ -9,7 +9,7 @@ from msgspec import Struct
 from triage_tui.errors import TriageError
 from triage_tui.evaluation.calibration import Calibration, Suggestion, calibrate
 from triage_tui.evaluation.metrics import NOT_FOUND, per_query
-from triage_tui.evaluation.replay import counted, data_cautions, queries_of
+from triage_tui.evaluation.replay import data_cautions, queries_of, with_progress
 from triage_tui.evaluation.scores import HEADLINE, Difference, Estimate, score
 from triage_tui.evaluation.settings import RetrievalSettings
 from triage_tui.mirror.database import Mirror
@@ -105,7 +105,7 @@ def retrieval_study(
                 calibration[ranker.name] = calibrate(suggestions, len(test))
     tested = [
         _described(mirror, case, {name: found[place] for name, found in placings.items()})
-        for place, case in enumerate(counted(test, "Summing up", progress))
+        for place, case in enumerate(with_progress(test, "Summing up", progress))
     ]
     able = _able(list(placings), tested)
     if not able:
@@ -155,7 +155,7 @@ def _replay(
             else []
         )
         ask = summary_only if settings.summary_only else Query.as_filed
-        for case in counted(duplicates + sample, f"{stage} {ranker.name}", progress):
+        for case in with_progress(duplicates + sample, f"{stage} {ranker.name}", progress):
             yield from gather(finder, ranker, [case], ask)
 
     weights = ranker.prior()
