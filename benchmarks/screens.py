@@ -8,6 +8,7 @@ import asyncio
 import os
 import pty
 import re
+import select
 import statistics
 import subprocess
 import sys
@@ -22,8 +23,10 @@ from benchmarks.common import data_file, p95, print_table, triage
 from triage_tui.mirror.reports import load_report
 from triage_tui.ranking.rankers import DEFAULT_RANKER
 from triage_tui.tui.app import TriageApp
+from triage_tui.tui.tuning import favour_latency
 
 SIZE = (160, 48)
+PATIENCE_SECONDS = 60
 TARGETS = {"start to first candidates": 1200, "queue: next report": 50, "queue: jump": 50, "compose: key": 50}
 _FIRST_CANDIDATES = re.compile(rb"Candidates for [^\n]{0,200}?" + DEFAULT_RANKER.encode())
 
@@ -38,6 +41,9 @@ def start_seconds(home):
         os.close(theirs)
         written = b""
         while not _FIRST_CANDIDATES.search(written):
+            if not select.select([ours], [], [], PATIENCE_SECONDS)[0]:
+                process.kill()
+                sys.exit(f"No candidates appeared. Is the untriaged queue of {home} empty?")
             written = written[-1000:] + os.read(ours, 1 << 16)
         taken = time.perf_counter() - started
         process.kill()
@@ -71,7 +77,7 @@ class Session:
         self.app.awaited = (is_done, painted)
         started = time.perf_counter()
         self.app.post_message(events.Key("space" if key == " " else key, key if len(key) == 1 else None))
-        self.timings[action].append(await asyncio.wait_for(painted, 120) - started)
+        self.timings[action].append(await asyncio.wait_for(painted, PATIENCE_SECONDS) - started)
         await asyncio.sleep(pause)
 
     async def press(self, *keys):
@@ -171,6 +177,7 @@ class Session:
 
 
 async def _key_timings(home, steps):
+    favour_latency()
     app = TimedApp(home)
     async with app.run_test(size=SIZE):
         session = Session(app)

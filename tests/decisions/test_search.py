@@ -107,6 +107,11 @@ def test_a_colleague_s_triage_takes_a_report_out_but_the_reporter_s_own_edit_doe
     assert queue(tracker, "Untriaged") == [107, 106, 105, 104, 102]
 
 
+def test_a_date_in_the_future_does_not_empty_the_queue(tracker):
+    store(tracker, [report(9000, "Misdated", "")])
+    assert queue(tracker, "Untriaged") == [9000, *UNTRIAGED]
+
+
 def test_untriaged_keeps_to_the_scope_of_the_sync(tracker):
     tracker.set_meta("triage_scope", {"Writer": ["printing"], "Other": []})
     store(tracker, [report(108, "A", "", product="Other"), report(109, "B", "", product="Mirrored only")])

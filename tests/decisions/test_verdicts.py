@@ -43,6 +43,7 @@ def test_a_rejected_group_is_never_offered_again(tracker):
     assert offered(107)[0]["id"] == 1
     triage("mark", 107, "--not-duplicate-of", 2)
     assert 1 not in [candidate["id"] for candidate in offered(107)]
+    assert 107 not in [candidate["id"] for candidate in offered(2)]
 
 
 @pytest.mark.parametrize(

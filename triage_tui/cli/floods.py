@@ -1,5 +1,6 @@
 """`triage floods`"""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -52,7 +53,8 @@ def floods(
                 )
                 print(f"  {role:6} {name_of(report):>8}  {one_line(report.summary)}")
             if flood.preselected:
-                names = " ".join(name_of(reports[member]) for member in flood.preselected)
-                print(f"  triage mark {names} --duplicate-of {name_of(reports[flood.master])}")
+                names = [name_of(reports[member]) for member in flood.preselected]
+                words = [*names, "--duplicate-of", name_of(reports[flood.master])]
+                print(f"  triage mark {one_line(shlex.join(words))}")
         if not found:
             say(f"No flood among: {search.text}")

@@ -14,6 +14,9 @@ def open_screen(home: Path) -> None:
             "The triage screen needs a terminal. In a script or a pipe, use `triage search`,"
             " `triage similar` or `triage digest`; `triage --help` lists every command."
         )
+    from triage_tui.tui.tuning import favour_latency
+
+    favour_latency()
     from triage_tui.tui.app import TriageApp
 
     app = TriageApp(home)

@@ -15,6 +15,7 @@ from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.names import name_of
 from triage_tui.model import Decision, Report, Stage, Verdict
+from triage_tui.tracker.outbox import RESERVED_FIELDS
 
 _CONFIRMED = ("confirmed", "accepted", "triaged", "new")
 _NEEDS_INFO = (
@@ -26,8 +27,6 @@ _NEEDS_INFO = (
     "feedback",
     "waiting",
 )
-# Links have their own verdict, with its guards; `ids` would send the change to other reports.
-_RESERVED_FIELDS = ("id", "ids", "dupe_of", "comment")
 
 
 class TrackerAction(Struct, kw_only=True):
@@ -68,9 +67,9 @@ def load_actions(settings: Settings) -> dict[str, TrackerAction]:
         action = msgspec.structs.replace(actions.get(name, TrackerAction(name=name, title=name)), **given)
         if action.ask and action.ask not in FIELDS:
             settings.refuse(("actions", name, "ask"), f"`ask` must be one of {', '.join(FIELDS)}.")
-        for field in set(action.changes).intersection(_RESERVED_FIELDS):
+        for field in set(action.changes).intersection(RESERVED_FIELDS):
             settings.refuse(("actions", name, "changes", field), f"an action cannot set `{field}`.")
-        if not (action.changes or action.comment):
+        if name not in actions and not (action.changes or action.comment):
             settings.refuse(("actions", name), f"the action `{name}` needs `changes` or a `comment`.")
         actions[name] = action
     return actions
@@ -103,6 +102,10 @@ def stage_action(
 def _decision(mirror: Mirror, action: TrackerAction, report: Report, answer: str) -> Decision:
     values = {"answer": answer, "id": name_of(report), "reporter": report.creator}
     changes = _filled(action.changes or _fitted_changes(mirror, action.name, report), values)
+    if not (changes or action.comment):
+        raise TriageError(
+            f"{action.title} would change nothing here. Give [actions.{action.name}] its `changes`."
+        )
     status = changes.get("status", report.status)
     if status != report.status and not workflow.can_change(mirror, report.status, status):
         raise TriageError(

@@ -10,7 +10,7 @@ from msgspec import Struct
 from triage_tui.decisions.search import RANKED_TESTS, TRACE_TEST, Search
 from triage_tui.decisions.survey import Survey
 from triage_tui.errors import UnknownReport
-from triage_tui.mirror.database import Mirror, json_ids
+from triage_tui.mirror.database import AMONG, Mirror, json_ids
 from triage_tui.mirror.names import find_id
 from triage_tui.progress import Progress, silent
 
@@ -132,7 +132,7 @@ class Desk:
         return Found(search, passing, pending)
 
     def _with_traces(self) -> set[int]:
-        if self._traced[0] != (revision := self.mirror.revision):
+        if self._traced[0] != (revision := self.finder.index.totals.revision):
             self._traced = (revision, set(self.finder.with_traces()))
         return self._traced[1]
 
@@ -142,7 +142,7 @@ def select(mirror: Mirror, search: Search, among: Sequence[int] | None = None) -
     clauses = [condition.sql for condition in search.conditions]
     parameters = [parameter for condition in search.conditions for parameter in condition.parameters]
     if among is not None:
-        clauses.append("id IN (SELECT value FROM json_each(?))")
+        clauses.append(f"id {AMONG}")
         parameters.append(json_ids(among))
     where = " AND ".join(f"({clause})" for clause in clauses) or "1"
     order = _ORDER_BY.get(search.order, "created DESC, id DESC")

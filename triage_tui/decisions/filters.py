@@ -67,6 +67,11 @@ STATES = {
 _SPAN = re.compile(r"([0-9]{1,5})([hdwmy])", re.IGNORECASE)
 _SPAN_UNITS = {"h": times.HOUR, "d": times.DAY, "w": 7 * times.DAY, "m": 30 * times.DAY, "y": 365 * times.DAY}
 _PERIOD = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
+# With OR in place of UNION, SQLite would read the whole index of times. A date in the future is a mistake.
+_WITHIN = """id IN (
+    SELECT id FROM reports WHERE created >= (SELECT max(created) FROM reports WHERE created <= ?) - ?
+    UNION ALL SELECT id FROM reports WHERE created IS NULL
+)"""
 _PHRASE = """instr(lower(summary), lower(?)) OR EXISTS (
     SELECT 1 FROM comments WHERE report_id = reports.id
     AND instr(lower(replace(text, char(10), ' ')), lower(?))
@@ -102,7 +107,7 @@ def _condition(name: str, value: str) -> Condition | None:
     if name == "within":
         if (seconds := parse_span(value)) is None:
             raise ValueError("write a length such as 36h, 14d, 6w, 3m or 1y")
-        return Condition("created >= (SELECT max(created) FROM reports) - ? OR created IS NULL", (seconds,))
+        return Condition(_WITHIN, (times.now() + times.DAY, seconds))
     if name in ("is", "has"):
         if (state := f"{name}:{value.lower()}") not in STATES:
             raise ValueError("there is no such filter")

@@ -65,7 +65,5 @@ def profiles_of(desk: Desk, ids: Sequence[int]) -> Profiles:
             block = ids[start : start + _BLOCK]
             yield from filter(None, map(load_reports(desk.mirror, block).get, block))
 
-    # Asking for crashes brings the index level with the mirror.
-    desk.finder.crashes(ids[0])
     index = desk.finder.index
     return Profiles(index, ((report, index.crashes(report.id)) for report in reports()))

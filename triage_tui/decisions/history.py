@@ -60,7 +60,9 @@ def describe(mirror: Mirror, decision: Decision) -> str:
     other = display_name(mirror, decision.other_id) if decision.other_id is not None else ""
     wakes = f"{times.to_date(decision.until)} or " if decision.until else ""
     changes = ", ".join(
-        f"{field} {value}" for field, value in decision.changes.items() if isinstance(value, str)
+        value if field in decision.label else f"{field} {value}"
+        for field, value in decision.changes.items()
+        if isinstance(value, str)
     )
     return {
         Verdict.DUPLICATE: f"duplicate of {other}",

@@ -122,7 +122,7 @@ def _duplicate(report: Report, master_id: int, comment: str = "") -> Decision:
 def _withdraw_contradicted(mirror: Mirror, decision: Decision) -> dict[str, str]:
     """Withdraw the unsent decisions that this one overrules. Returns their stages by tag, for undo."""
     withdrawn = {}
-    unsent = "report_id = ? AND stage IN ('local', 'staged', 'conflict')"
+    unsent = "report_id = ? AND stage IN ('local', 'staged', 'conflict', 'exported')"
     for earlier in load_decisions(mirror, unsent, [decision.report_id]):
         if _contradicts(decision, earlier):
             withdrawn[earlier.tag] = earlier.stage.value

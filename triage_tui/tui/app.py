@@ -1,6 +1,5 @@
 """The application: what every screen shares, and the route that keys take."""
 
-import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable
@@ -86,8 +85,6 @@ class TriageApp(App[None]):
     async def on_mount(self) -> None:
         from triage_tui.tui.screens.triage import TriageScreen
 
-        # By default a busy worker keeps the screen's thread waiting 5 ms at a time.
-        sys.setswitchinterval(0.0005)
         worker = partial(
             DeskWorker,
             self.home,

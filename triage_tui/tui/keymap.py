@@ -12,6 +12,7 @@ from triage_tui.decisions.settings import Settings
 from triage_tui.tui.actions import ACTIONS, ANYWHERE, Action
 
 TRACKER_ACTION = "actions."
+_LEADING_ACTIONS = 8
 _NAMED_KEYS = {key.value for key in Keys}
 _MODIFIERS = re.compile(r"(?:(?:ctrl|alt|shift|super)\+)+(?=.)")
 _SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}
@@ -35,6 +36,11 @@ class Keymap:
             self.actions["triage"][name] = Action(name, each.key, f"{each.title} (staged)", label)
             if each.name in settings.actions and settings.actions[each.name].key is not None:
                 self._bind("triage", name, each.key.split(), ("actions", each.name, "key"))
+        # Most reports are not duplicates, so the tracker actions must not be the first to leave the footer.
+        listed = list(self.actions["triage"].values())
+        shipped = len(ACTIONS["triage"])
+        in_order = [*listed[:_LEADING_ACTIONS], *listed[shipped:], *listed[_LEADING_ACTIONS:shipped]]
+        self.actions["triage"] = {action.name: action for action in in_order}
         for typed, keys in settings.keys.items():
             self._bind(*self._identify(typed), keys, ("keys", typed))
 

@@ -47,7 +47,7 @@ def summary_of(report: Report, shared: Spans = ()) -> Text:
 
 def facts_of(report: Report, *, in_full: bool) -> list[Text]:
     place = " › ".join(filter(None, dict.fromkeys((report.product, report.component))))
-    version = report.version and f"version {report.version}"
+    version = f"version {report.version}" if report.version.lower() not in ("", "unspecified") else ""
     rows: list[tuple[str, ...]] = [(version, report.severity, report.component or report.product)]
     if in_full:
         filed = " by ".join(filter(None, (times.to_date(report.created), report.creator)))

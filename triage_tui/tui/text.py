@@ -1,9 +1,14 @@
 """Tracker text as the screens show it, and the named styles that they share."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
+from operator import eq
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from rich.theme import Theme
@@ -18,6 +23,8 @@ from triage_tui.text.safe import one_line, printable
 
 if TYPE_CHECKING:
     from textual.app import App
+
+_LONG_START = 20
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -43,6 +50,15 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return (
         Text.assemble(fitted(left, width - right.cell_len - 1), " ", right) if right else fitted(left, width)
     )
+
+
+def told_apart(summary: str, others: Iterable[str], room: int, style: str = "") -> Text:
+    """A summary too long for its row loses the start that it shares with one of `others`, not its own end."""
+    text = line(summary, style)
+    alike = (sum(takewhile(bool, map(eq, text.plain[:200], other))) for other in others)
+    shared = re.sub(r"\w*$", "", text.plain[: max(alike, default=0)])
+    cut = min(len(shared), len(text) - room + 1)
+    return Text("…" + text.plain[cut:], style) if len(shared) >= _LONG_START and cut > 1 else text
 
 
 def percent(share: float | None) -> str:
@@ -81,10 +97,10 @@ def pane_title(name: str, *remarks: str) -> Text:
     return Text.assemble(" ", line(name), *details, " ")
 
 
-def to_strip(text: Text, app: "App[Any]", width: int, base: Style) -> Strip:
-    console = console_for(app)
+def to_strip(text: Text, console: Console, width: int, base: Style) -> Strip:
     style = base + console.get_style(text.style) if text.style else base
-    return Strip(text.render(console)).apply_style(style).adjust_cell_length(width, style)
+    segments = [Segment(run, style + own) for run, own, _ in text.render(console)]
+    return Strip(Segment.adjust_line_length(segments, width, style), width)
 
 
 def console_for(app: "App[Any]") -> Console:

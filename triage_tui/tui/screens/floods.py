@@ -13,7 +13,7 @@ from triage_tui.model import Decision, Report
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.screens.flood import FloodScreen
-from triage_tui.tui.text import counted, fitted, line, pane_title
+from triage_tui.tui.text import counted, fitted, line, pane_title, told_apart
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 
@@ -106,4 +106,8 @@ class FloodsScreen(ListKeys, Page):
 
     def _member_row(self, index: int, width: int) -> Text:
         report = self._previewed[index]
-        return fitted(Text.assemble(line(name_of(report), "name"), " ", line(report.summary)), width)
+        name = line(name_of(report), "name")
+        above = [self._previewed[index - 1].summary] if index else []
+        return fitted(
+            Text.assemble(name, " ", told_apart(report.summary, above, width - len(name) - 1)), width
+        )

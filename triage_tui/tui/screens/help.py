@@ -55,7 +55,7 @@ class HelpScreen(ListKeys, Page):
         entries = []
         for action in self.app.keys.actions[scope].values():
             name = setting_name(scope, action.name)
-            if _KEYS_WIDTH + len(action.help) + len(name) + 7 <= self.app.size.width:
+            if _KEYS_WIDTH + len(action.help) + len(name) + 8 <= self.app.size.width:
                 entries.append((action.keys, action.help, name))
             else:
                 entries += [(action.keys, action.help, ""), ("", " ", name)]

@@ -6,12 +6,13 @@ from rich.text import Text
 from textual.widgets import Input
 
 from triage_tui.decisions.desk import Found
+from triage_tui.decisions.history import staged_count
 from triage_tui.decisions.queues import UNTRIAGED, save_queue
 from triage_tui.errors import TriageError
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.queue_board import QueueBoard
-from triage_tui.tui.text import line, pane_title
+from triage_tui.tui.text import counted, line, pane_title
 from triage_tui.tui.widgets.queue_bar import QueueBar
 from triage_tui.tui.widgets.queue_list import QueueList
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
@@ -168,4 +169,6 @@ class QueuePage(ListKeys, Page):
         widen = ", such as within:90d" if "within:" in self.board.current.search else ""
         search, onward = self.key_for("search"), self.key_for("next_queue")
         advice = f"Press {search} to widen the search{widen}, or {onward} for the next queue."
+        if staged := staged_count(self.app.mirror):
+            advice += f" {self.key_for('push')} reviews your {counted(staged, 'staged decision')}."
         return line(f"{self.board.current.when_empty} {advice}")

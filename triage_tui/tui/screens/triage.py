@@ -10,6 +10,7 @@ from triage_tui.decisions.search import parse_search
 from triage_tui.errors import TriageError
 from triage_tui.model import Decision, Report, Verdict
 from triage_tui.tui.case_store import CaseStore
+from triage_tui.tui.frame_hold import FrameHold
 from triage_tui.tui.keymap import TRACKER_ACTION
 from triage_tui.tui.screens.queue_page import QueuePage
 from triage_tui.tui.screens.verdict_keys import VerdictKeys
@@ -29,6 +30,7 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         self.pane = CasePane()
         self._key_bar = KeyBar()
         self._cases = CaseStore(self.app.foreground, self._case_ready)
+        self._frame_hold = FrameHold(self)
         self._shown: Prepared | None = None
         self._version = self._mirror_version()
         self._needs_counting = True
@@ -78,10 +80,12 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         report = self.rows.current
         prepared = self._cases.get(report.id) if report else None
         if prepared:
+            self._frame_hold.release()
             if prepared is not self._shown:
                 self.pane.show(*prepared)
         elif not (report and self.pane.case and self.pane.case.report.id == report.id):
             self.pane.show_nothing(Text("Ranking…" if report else "", "muted"), report)
+            self._frame_hold.begin()
         self._shown = prepared
         self._key_bar.redraw()
         if report and not prepared:
@@ -188,7 +192,7 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         self.notice_changes()
 
     def _case_ready(self, prepared: Prepared) -> None:
-        self.rows.refresh()
+        self.rows.refresh_report(prepared[0].report.id)
         if self.rows.ids and prepared[0].report.id == self.rows.ids[self.rows.cursor]:
             self.cursor_moved()
 

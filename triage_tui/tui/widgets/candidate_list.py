@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from triage_tui.mirror.names import name_of
-from triage_tui.tui.text import age, fitted, line, percent, spread
+from triage_tui.tui.text import age, fitted, line, percent, spread, told_apart
 from triage_tui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
@@ -13,9 +13,12 @@ if TYPE_CHECKING:
 
 
 class CandidateList(RowList):
+    """`asked` is the summary of the report that they were found for."""
+
     def __init__(self) -> None:
         super().__init__(self._row)
         self.matches: list[Match] = []
+        self.asked = ""
 
     @property
     def selected(self) -> "Match | None":
@@ -39,7 +42,6 @@ class CandidateList(RowList):
             (f"{name_of(master):>{names}} ", "name"),
             fitted(line(master.resolution or master.status, "good" if master.is_open else "warning"), states),
             (f" {age(master):>4} ", "muted"),
-            line(master.summary, "bold" if match.is_strong else "muted" if match.is_weak else ""),
         )
         trace = candidate.scores.get("trace")
         tags = [
@@ -51,4 +53,7 @@ class CandidateList(RowList):
             Text(f"trace {trace:.2f}", "muted") if trace else None,
             Text(f"×{len(candidate.members)}", "bold" if candidate.members[1:] else "muted"),
         ]
-        return spread(start, Text(" ").join(tag for tag in tags if tag), width)
+        end = Text(" ").join(tag for tag in tags if tag)
+        style = "bold" if match.is_strong else "muted" if match.is_weak else ""
+        room = width - start.cell_len - end.cell_len - 1
+        return spread(start + told_apart(master.summary, [self.asked], room, style), end, width)

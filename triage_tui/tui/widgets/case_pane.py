@@ -69,6 +69,7 @@ class CasePane(Vertical):
         kept = self.candidates.selected if is_same and not self._is_draft else None
         self._shows_weak &= is_same
         self.case, self.comparison = case, comparison
+        self.candidates.asked = case.report.summary
         self._list(kept)
 
     def chosen(self) -> "tuple[Case, Match]":

@@ -13,11 +13,12 @@ from triage_tui.tui.text import console_for, fitted
 from triage_tui.tui.widgets.lines import Lines
 
 _ROOMY_HEIGHT = 18
+_CRAMPED_EVIDENCE_ROWS = 5
 _GUTTER = 3
 
 
 class PairView(Lines):
-    """Shows one side at full width, or two. With little height, each line of evidence is cut to one row."""
+    """Shows one side at full width, or two. With little height, long evidence is cut."""
 
     def __init__(self) -> None:
         super().__init__(classes="pane")
@@ -57,7 +58,10 @@ class PairView(Lines):
 
     def lines(self, width: int, height: int) -> list[Text]:
         is_roomy = height >= _ROOMY_HEIGHT
-        rows = [row for text in self._evidence for row in self._evidence_rows(text, width, is_roomy)]
+        rows: list[Text] = []
+        for place, text in enumerate(self._evidence):
+            can_wrap = is_roomy or len(rows) + len(self._evidence) - place < _CRAMPED_EVIDENCE_ROWS
+            rows += self._evidence_rows(text, width, can_wrap)
         if not self.sides:
             return rows
         column = (width - _GUTTER) // 2 if len(self.sides) > 1 else width
@@ -78,8 +82,8 @@ class PairView(Lines):
             )
         return rows
 
-    def _evidence_rows(self, text: Text, width: int, is_roomy: bool) -> list[Text]:
-        if text.cell_len <= width or not is_roomy:
+    def _evidence_rows(self, text: Text, width: int, can_wrap: bool) -> list[Text]:
+        if text.cell_len <= width or not can_wrap:
             return [fitted(text, width)]
         indent = 6
         first, second, *rest = *wrapped(text[indent:], width - indent, console_for(self.app)), Text()

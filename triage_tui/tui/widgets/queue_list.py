@@ -7,13 +7,14 @@ from rich.text import Text
 from triage_tui.mirror.names import name_of
 from triage_tui.mirror.reports import load_headers
 from triage_tui.model import Report
-from triage_tui.tui.text import line, percent, spread
+from triage_tui.tui.text import line, percent, spread, told_apart
 from triage_tui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
     from triage_tui.tui.app import TriageApp
 
 _PAGE = 64
+_NEARBY = 6
 
 
 class QueueList(RowList):
@@ -33,6 +34,11 @@ class QueueList(RowList):
     def list_reports(self, ids: list[int], cursor: int) -> None:
         self.ids = ids
         self.fill(len(ids), cursor)
+
+    def refresh_report(self, report_id: int) -> None:
+        in_view = self.ids[self.top : self.top + self.page]
+        if report_id in in_view:
+            self.refresh_row(self.top + in_view.index(report_id))
 
     def forget_rows(self) -> None:
         self._headers.clear()
@@ -59,8 +65,10 @@ class QueueList(RowList):
         start = Text.assemble(
             (f"{name_of(report):>{self._name_width}} ", "name"),
             (f"★{sureness:>3} ", "strong") if "is:likely" in tests else (f" {sureness:>3} ", "muted"),
-            line(report.summary),
         )
+        nearby = [self._headers.get(each) for each in self.ids[max(index - _NEARBY, 0) : index + _NEARBY]]
+        others = [each.summary for each in nearby if each and each is not report]
+        start += told_apart(report.summary, others, width - start.cell_len)
         tags = [
             Text("regr?", "bad") if "is:regression" in tests else None,
             Text("private", "bad") if report.is_private else None,
