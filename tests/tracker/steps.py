@@ -1,10 +1,9 @@
 """Steps that the tests of sync and push share."""
 
-from triage_tui.mirror.decisions import add_decisions, load_decisions
+from triage_tui.mirror.decisions import add_decisions, load_decisions, state_of
 from triage_tui.mirror.reports import load_report
 from triage_tui.model import Decision, Stage, Verdict
 from triage_tui.tracker import outbox
-from triage_tui.tracker.conflicts import state_of
 from triage_tui.tracker.push import push
 from triage_tui.tracker.sync import Options, sync
 

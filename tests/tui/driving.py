@@ -40,7 +40,8 @@ class User:
     async def settle(self):
         quiet = 0
         async with asyncio.timeout(60):
-            while quiet < 2:
+            # After a fault the app stops, and leaving `running` raises it.
+            while quiet < 2 and not self.app.return_code:
                 await self.pilot.pause(0.002)
                 is_busy = self.app.foreground.is_busy or self.app.background.is_busy or len(self.app.workers)
                 quiet = 0 if is_busy else quiet + 1

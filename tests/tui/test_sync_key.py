@@ -15,6 +15,6 @@ async def test_a_key_syncs_and_a_failure_is_only_a_message(home, mirror):
             await user.press("/", *"fonts", "enter")
             assert "Fonts vanish" in user.sees
 
-            with exclusive(mirror):
+            with exclusive(mirror, "sync"):
                 await user.press("Y")
             assert "The sync failed" in user.was_told

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from triage_tui.cli.common import Home, Json, open_mirror, print_json, progress_bar, say
+from triage_tui.text.phrases import EMPTY_MIRROR, counted
 
 app = typer.Typer()
 _PAGE = 2000
@@ -57,6 +58,6 @@ def search(
                     filed = times.to_date(report.created)
                     print(f"{name_of(report):>8}  {filed:10}  {state:12}  {one_line(report.summary)}")
         if not mirror.revision:
-            say("The mirror is empty. Fill it with `triage sync URL` or `triage import FILE`.")
-        total = f"{len(ids):,} report{'s' * (len(ids) != 1)}"
+            say(EMPTY_MIRROR)
+        total = counted(len(ids), "report")
         say(total if len(shown) == len(ids) else f"{len(shown):,} of {total}")

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.decisions import state_of
 from triage_tui.model import Crash, Decision, Report
 
 
 def snapshot(mirror: Mirror, shown: Report, current: Report) -> dict[str, Any]:
     """What the user saw, by the tracker's own clock: the mirror may be hours or years behind ours."""
-    return {
-        "changed": shown.changed,
-        "status": shown.status,
-        "resolution": shown.resolution,
-        "comments": max((comment.count for comment in shown.comments or current.comments), default=0),
-        "newest": mirror.value("SELECT max(created) FROM reports"),
-    }
+    # A queue's row has no comments, so those that the mirror holds count as seen.
+    seen = state_of(msgspec.structs.replace(shown, comments=shown.comments or current.comments))
+    return seen | {"newest": mirror.value("SELECT max(created) FROM reports")}
 
 
 def news_since(

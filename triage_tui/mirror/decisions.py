@@ -8,7 +8,7 @@ import msgspec
 
 from triage_tui import times
 from triage_tui.mirror.database import Mirror
-from triage_tui.model import Decision
+from triage_tui.model import Decision, Report
 
 _JSON_COLUMNS = ("changes", "seen", "receipt")
 
@@ -47,6 +47,17 @@ def load_decisions(mirror: Mirror, where: str = "1", parameters: Sequence[Any] =
         fields |= {column: msgspec.json.decode(fields[column]) for column in _JSON_COLUMNS}
         found.append(msgspec.convert(fields, Decision))
     return found
+
+
+def state_of(report: Report) -> dict[str, Any]:
+    """What a decision's `seen` is compared with. `comments` is the count of the last one."""
+    comments = max((comment.count for comment in report.comments), default=0)
+    return {
+        "changed": report.changed,
+        "status": report.status,
+        "resolution": report.resolution,
+        "comments": comments,
+    }
 
 
 def _row(decision: Decision) -> dict[str, Any]:

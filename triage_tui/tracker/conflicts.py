@@ -6,7 +6,7 @@ from typing import Any
 from triage_tui import times
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.decisions import load_decisions
+from triage_tui.mirror.decisions import load_decisions, state_of
 from triage_tui.mirror.reports import load_headers
 from triage_tui.model import Decision, Report, Verdict
 from triage_tui.sources.bugzilla.client import Client
@@ -78,17 +78,6 @@ def check_master(mirror: Mirror, client: Client, report: Report, master_id: int)
     if not all(mirror.value(sent, link) for link in pairwise(chain)):
         message = f"The master {master_id} is now a duplicate of {chain[-1]}, which a retry would link to."
         raise Conflict(message, new_master=chain[-1])
-
-
-def state_of(report: Report) -> dict[str, Any]:
-    """What a decision's `seen` is compared with. `comments` is the count of the last one."""
-    comments = max((comment.count for comment in report.comments), default=0)
-    return {
-        "changed": report.changed,
-        "status": report.status,
-        "resolution": report.resolution,
-        "comments": comments,
-    }
 
 
 def already_holds(changes: dict[str, Any], bug: Bug) -> bool:

@@ -5,11 +5,10 @@ from typing import Any
 
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
-from triage_tui.mirror.decisions import load_decisions
+from triage_tui.mirror.decisions import load_decisions, state_of
 from triage_tui.mirror.reports import load_report
 from triage_tui.model import Decision, Report, Stage, Verdict
 from triage_tui.sources.bugzilla_json import FIELD_NAMES
-from triage_tui.tracker.conflicts import state_of
 
 
 def last_sent(mirror: Mirror, report_id: int) -> Decision:
