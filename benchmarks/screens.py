@@ -17,13 +17,16 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from textual import events
-
 from benchmarks.common import data_file, p95, print_table, triage
 from triage_tui.mirror.reports import load_report
 from triage_tui.ranking.rankers import DEFAULT_RANKER
-from triage_tui.tui.app import TriageApp
 from triage_tui.tui.tuning import favour_latency
+
+favour_latency()
+
+from textual import events  # noqa: E402
+
+from triage_tui.tui.app import TriageApp  # noqa: E402
 
 SIZE = (160, 48)
 PATIENCE_SECONDS = 60
@@ -177,7 +180,6 @@ class Session:
 
 
 async def _key_timings(home, steps):
-    favour_latency()
     app = TimedApp(home)
     async with app.run_test(size=SIZE):
         session = Session(app)
@@ -193,6 +195,7 @@ async def _key_timings(home, steps):
 
 def screen_timings(home, steps=80, starts=7):
     """Seconds for each action, several samples of each."""
+    triage(home, "similar", "--text", "Any query brings the index up to date")
     starting = [start_seconds(home) for _ in range(starts)]
     return {"start to first candidates": starting, **asyncio.run(_key_timings(home, steps))}
 

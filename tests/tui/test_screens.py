@@ -8,7 +8,7 @@ from tests import small_tracker
 from tests.helpers import record, triage
 from tests.tui.driving import SIZES, running
 from triage_tui.decisions.desk import Desk
-from triage_tui.mirror.store import store
+from triage_tui.mirror.store import remove, store
 from triage_tui.ranking.rankers import DEFAULT_RANKER, RANKERS
 from triage_tui.tui.app import TriageApp
 
@@ -87,6 +87,19 @@ async def test_a_thin_export_without_dates_or_text_can_be_triaged(home, mirror):
         assert "Candidates for HDFS-3" in user.sees
         await user.press("w", "enter", "q", "f", "enter", "q", "q", "i", *"hdfs-1", "enter")
         assert "HDFS-3: duplicate of HDFS-1" in user.was_told
+
+
+async def test_a_huge_report_can_be_read_and_a_removed_one_leaves_no_text(home, tracker):
+    store(tracker, [small_tracker.report(109, "Huge " * 5000, "x" * 1_000_000 + "\n字\t" * 100_000)])
+    async with running(home, SIZES[0]) as user:
+        await user.press("enter", "space", "space", "q")
+        assert "Huge Huge" in user.sees
+        remove(tracker, [109])
+        user.app.screen.notice_changes()
+        await user.settle()
+        assert "Huge" not in user.sees
+        await user.press("n")
+        assert "no report to decide on" in user.was_told
 
 
 async def test_a_search_shows_its_total_and_can_be_saved_as_a_queue(home, tracker):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from triage_tui.cli.common import Home, Json, open_mirror, print_json, say
+from triage_tui.text.phrases import counted
 from triage_tui.text.safe import one_line
 
 if TYPE_CHECKING:
@@ -157,7 +158,7 @@ def restore(
     text = decode_text(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
     with open_mirror(context, home) as mirror:
         restored, known = restore_decisions(mirror, text)
-    say(f"Restored {restored:,} decisions; {known:,} were here already.")
+    say(f"Restored {counted(restored, 'decision')}; the mirror had {known:,} already.")
 
 
 def _report(mirror: "Mirror", batch: "list[Decision]") -> None:

@@ -48,7 +48,7 @@ class Case(Struct):
 
     @property
     def involved(self) -> set[int]:
-        """A decision on any of these reports can change the case."""
+        """A link to or from any of these reports can change the case."""
         return {self.report.id}.union(*(match.candidate.members for match in self.matches))
 
 

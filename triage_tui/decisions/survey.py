@@ -1,8 +1,10 @@
 """What ranking has found out about each report, kept so that queues need not rank it again."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
+
+from triage_tui.model import Decision
 
 if TYPE_CHECKING:
     from triage_tui.decisions.cases import Case
@@ -14,6 +16,30 @@ class Assessment(NamedTuple):
     confidence: float
     tests: frozenset[str]
     involved: frozenset[int]
+
+
+class Reach(NamedTuple):
+    """A change outdates the cases of the `decided` reports, and all that involve a `relinked` one."""
+
+    decided: Set[int] = frozenset()
+    relinked: Set[int] = frozenset()
+    is_everything: bool = False
+
+    def spares(self, report_id: int, involved: Set[int]) -> bool:
+        return not self.is_everything and report_id not in self.decided and self.relinked.isdisjoint(involved)
+
+
+EVERYTHING = Reach(is_everything=True)
+
+
+def reach_of(batch: Sequence[Decision] | None) -> Reach:
+    """None stands for a change that is not known, such as a sync."""
+    if batch is None or any("replaced" in decision.seen for decision in batch):
+        return EVERYTHING
+    pairs = [(each.report_id, each.other_id) for each in batch if each.other_id is not None]
+    return Reach(
+        {decision.report_id for decision in batch}, {report_id for pair in pairs for report_id in pair}
+    )
 
 
 class Survey:
@@ -48,12 +74,9 @@ class Survey:
             if epoch == self.epoch:
                 self._current.add(case.report.id)
 
-    def outdate(self, changed: Set[int] | None = None) -> None:
-        """After a decision on the `changed` reports, or with None after a sync."""
+    def outdate(self, reach: Reach) -> None:
         with self._lock:
             self.epoch += 1
             self._current = {
-                report_id
-                for report_id in self._current
-                if changed is not None and changed.isdisjoint(self.assessments[report_id].involved)
+                each for each in self._current if reach.spares(each, self.assessments[each].involved)
             }

@@ -1,10 +1,11 @@
 """Cases ranked ahead of the cursor, so that the next report is ready when the user arrives."""
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
 from triage_tui.decisions.desk import Desk
+from triage_tui.decisions.survey import EVERYTHING, Reach
 from triage_tui.errors import UnknownReport
 from triage_tui.tui.widgets.case_pane import Prepared, prepare
 from triage_tui.tui.workers import DeskWorker
@@ -33,12 +34,12 @@ class CaseStore:
                 job = partial(_rank, report_id, ranker)
                 self._worker.submit_steps(f"case {report_id}", job, self._receive, can_wait=True)
 
-    def outdate(self, changed: Set[int] | None = None) -> None:
+    def outdate(self, reach: Reach = EVERYTHING) -> None:
         self._cancel(set(self._asked))
         self._ready = {
             report_id: prepared
             for report_id, prepared in self._ready.items()
-            if changed is not None and changed.isdisjoint(prepared[0].involved)
+            if reach.spares(report_id, prepared[0].involved)
         }
 
     def _cancel(self, ids: set[int]) -> None:

@@ -8,7 +8,8 @@ from rich.text import Text
 
 from triage_tui import times
 from triage_tui.model import Comment, Report
-from triage_tui.tui.text import counted, line, plain
+from triage_tui.text.phrases import counted
+from triage_tui.tui.text import line, plain
 
 Spans = Sequence[tuple[int, int]]
 # A longer line is wrapped piece by piece, as the reader gets there.

@@ -19,6 +19,7 @@ from triage_tui import times
 from triage_tui.mirror.names import name_of
 from triage_tui.model import Report
 from triage_tui.ranking.query import DRAFT_ID
+from triage_tui.text.phrases import counted
 from triage_tui.text.safe import one_line, printable
 
 if TYPE_CHECKING:
@@ -63,10 +64,6 @@ def told_apart(summary: str, others: Iterable[str], room: int, style: str = "") 
 
 def percent(share: float | None) -> str:
     return "" if share is None else "<1%" if share < 0.005 else f"{min(share, 0.99):.0%}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def age(report: Report) -> str:

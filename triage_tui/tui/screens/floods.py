@@ -10,10 +10,11 @@ from triage_tui.decisions.search import parse_search
 from triage_tui.mirror.names import name_of
 from triage_tui.mirror.reports import load_headers
 from triage_tui.model import Decision, Report
+from triage_tui.text.phrases import counted
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.screens.flood import FloodScreen
-from triage_tui.tui.text import counted, fitted, line, pane_title, told_apart
+from triage_tui.tui.text import fitted, line, pane_title, told_apart
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 

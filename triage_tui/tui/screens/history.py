@@ -9,9 +9,10 @@ from triage_tui.errors import TriageError
 from triage_tui.mirror.decisions import load_decisions
 from triage_tui.mirror.reports import load_headers
 from triage_tui.model import Decision, Stage
+from triage_tui.text.phrases import counted
 from triage_tui.tui.page import Page
 from triage_tui.tui.screens.pair import PairScreen
-from triage_tui.tui.text import counted, fitted, line, pane_title
+from triage_tui.tui.text import fitted, line, pane_title
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 

@@ -12,6 +12,7 @@ from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.decisions import add_decisions
 from triage_tui.model import Stage
+from triage_tui.text.phrases import counted
 from triage_tui.tracker import export, outbox
 from triage_tui.tracker.connection import require_key
 from triage_tui.tracker.outbox import Outgoing
@@ -20,7 +21,7 @@ from triage_tui.tracker.revert import reversal_of
 from triage_tui.tui.dialogs import Confirm, Editor, Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.screens.pair import PairScreen
-from triage_tui.tui.text import console_for, counted, fitted, line, pane_title, plain
+from triage_tui.tui.text import console_for, fitted, line, pane_title, plain
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 

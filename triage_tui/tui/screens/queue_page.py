@@ -9,10 +9,11 @@ from triage_tui.decisions.desk import Found
 from triage_tui.decisions.history import staged_count
 from triage_tui.decisions.queues import UNTRIAGED, save_queue
 from triage_tui.errors import TriageError
+from triage_tui.text.phrases import counted
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.queue_board import QueueBoard
-from triage_tui.tui.text import counted, line, pane_title
+from triage_tui.tui.text import line, pane_title
 from triage_tui.tui.widgets.queue_bar import QueueBar
 from triage_tui.tui.widgets.queue_list import QueueList
 from triage_tui.tui.widgets.row_list import ListKeys, RowList

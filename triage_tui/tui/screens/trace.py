@@ -5,9 +5,10 @@ from textual.app import ComposeResult
 
 from triage_tui.decisions.comparison import Side, Thread
 from triage_tui.errors import TriageError
+from triage_tui.text.phrases import counted
 from triage_tui.tui.frames import aligned_frames, keep_end, thread_title
 from triage_tui.tui.page import Page
-from triage_tui.tui.text import counted, fitted, pane_title, report_title
+from triage_tui.tui.text import fitted, pane_title, report_title
 from triage_tui.tui.widgets.key_bar import KeyBar
 from triage_tui.tui.widgets.lines import DrawnLines
 from triage_tui.tui.widgets.row_list import ListKeys, RowList

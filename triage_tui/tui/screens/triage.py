@@ -7,6 +7,7 @@ from textual.containers import Container
 from triage_tui.decisions.desk import select
 from triage_tui.decisions.history import outcome_of, summarise
 from triage_tui.decisions.search import parse_search
+from triage_tui.decisions.survey import reach_of
 from triage_tui.errors import TriageError
 from triage_tui.model import Decision, Report, Verdict
 from triage_tui.tui.case_store import CaseStore
@@ -80,13 +81,15 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         report = self.rows.current
         prepared = self._cases.get(report.id) if report else None
         if prepared:
-            self._frame_hold.release()
             if prepared is not self._shown:
                 self.pane.show(*prepared)
         elif not (report and self.pane.case and self.pane.case.report.id == report.id):
             self.pane.show_nothing(Text("Ranking…" if report else "", "muted"), report)
-            self._frame_hold.begin()
         self._shown = prepared
+        if self.pane.case is None and (report or not self._is_listed):
+            self._frame_hold.begin()
+        else:
+            self._frame_hold.release()
         self._key_bar.redraw()
         if report and not prepared:
             self._cases.fetch([report.id], self.ranker)
@@ -206,15 +209,11 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
 
     def _outdate(self, batch: list[Decision] | None) -> None:
         """After these decisions, or with None after any change."""
-        changed = None
         if batch:
-            changed = {decision.report_id for decision in batch}
-            changed |= {
-                each.other_id for each in batch if each.verdict is Verdict.DUPLICATE and each.other_id
-            }
             self._version = (self._version[0], self._mirror_version()[1])
-        self.app.survey.outdate(changed)
-        self._cases.outdate(changed)
+        reach = reach_of(batch)
+        self.app.survey.outdate(reach)
+        self._cases.outdate(reach)
         self.app.background.cancel("queues")
         self._needs_counting = True
         self.board.find_current()

@@ -11,8 +11,9 @@ from triage_tui.decisions.desk import Desk
 from triage_tui.errors import TriageError
 from triage_tui.mirror.names import name_of
 from triage_tui.model import Report
+from triage_tui.text.phrases import counted
 from triage_tui.tui.evidence import evidence_of, notice_lines, scores_of
-from triage_tui.tui.text import counted, line, pane_title, report_title
+from triage_tui.tui.text import line, pane_title, report_title
 from triage_tui.tui.widgets.candidate_list import CandidateList
 from triage_tui.tui.widgets.pair_view import PairView
 from triage_tui.tui.widgets.row_list import RowList
