@@ -14,7 +14,7 @@ from benchmarks.common import data_file, p95, print_table, seconds, triage
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.groups import all_groups
 from triage_tui.mirror.reports import load_reports
-from triage_tui.ranking.crash_models import background, load_models, refit_models, stacks_of_groups
+from triage_tui.ranking.crashes.models import background, load_models, refit_models, stacks_of_groups
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.query import Query
 from triage_tui.traces import hmm

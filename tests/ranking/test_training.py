@@ -8,7 +8,7 @@ from tests.helpers import day, record, triage
 from triage_tui.mirror.store import store
 from triage_tui.ranking import training
 from triage_tui.ranking.blend.features import FEATURES
-from triage_tui.ranking.blend.network import Network, from_scratch
+from triage_tui.ranking.blend.network import TYPICAL_ROWS, Network, from_scratch
 from triage_tui.ranking.examples import duplicate_cases, gather
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.rankers import RANKERS
@@ -80,7 +80,8 @@ def test_the_shipped_weights_are_for_these_features():
 def test_contributions_add_up_to_the_lead_over_the_average_group():
     network = Network.of(RANKERS["blend"].prior())
     table = np.random.default_rng(0).normal(network.mean, network.spread, (30, len(FEATURES)))
-    lead = network.scores(table[:3]) - network.scores(table.mean(axis=0))
+    average = np.vstack([table, *[network.mean] * TYPICAL_ROWS]).mean(axis=0)
+    lead = network.scores(table[:3]) - network.scores(average)
     assert network.contributions(table, [0, 1, 2]).sum(axis=1) == pytest.approx(lead, abs=1e-3)
 
 

@@ -11,8 +11,8 @@ from triage_tui.evaluation import traces as study_module
 from triage_tui.evaluation.traces import SWEPT_STATES, trace_study
 from triage_tui.mirror.reports import load_report
 from triage_tui.mirror.store import store
-from triage_tui.model import Attachment, Comment
-from triage_tui.ranking.crash_models import refit_models
+from triage_tui.model import Attachment, Change, Comment
+from triage_tui.ranking.crashes.models import refit_models
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.query import Query
 from triage_tui.ranking.upkeep import refresh
@@ -96,6 +96,16 @@ def test_a_trace_is_found_only_from_when_it_appeared(mirror, ranker):
         {one.id for one in similar(mirror, Query.as_filed(load_report(mirror, i)), ranker)} for i in (3, 5, 7)
     ]
     assert seen == [set(), {1, 3}, {1, 2, 3, 5}]
+
+
+@both_rankers
+def test_a_removed_signature_is_found_only_until_its_removal(mirror, ranker):
+    removal = Change(day(4), "bob", "cf_crash_signature", "[@ vent_stuck]", "")
+    asking = [record(i, "Asks", custom={"cf_crash_signature": "[@ vent_stuck]"}) for i in (3, 5)]
+    store(mirror, [record(1, "Was signed", history=[removal]), *asking])
+    third, fifth = (load_report(mirror, i) for i in (3, 5))
+    queries = (Query.as_filed(third), Query.as_filed(fifth), Query.live(third))
+    assert [{one.id for one in similar(mirror, query, ranker)} for query in queries] == [{1}, {3}, {5}]
 
 
 def test_of_two_identical_stacks_the_nearer_in_time_is_first(mirror):

@@ -10,6 +10,7 @@ import typer
 from triage_tui import times
 from triage_tui.cli.common import Home, Json, open_mirror, print_json, progress_bar, say
 from triage_tui.errors import TriageError
+from triage_tui.text.phrases import counted
 from triage_tui.text.safe import one_line, printable
 
 if TYPE_CHECKING:
@@ -156,7 +157,7 @@ def _confirmed(mirror: "Mirror", entries: list["Outgoing"], dry_run: bool, yes: 
 
     require_key()
     ready = sum(entry.is_ready for entry in entries)
-    question = f"Send {ready} decision{'s' * (ready != 1)} to {mirror.meta('bugzilla_url')}?"
+    question = f"Send {counted(ready, 'decision')} to {mirror.meta('bugzilla_url')}?"
     if ready and not yes and not _ask(question):
         raise TriageError("Nothing was sent. Confirm at the prompt, or add --yes.")
     return True

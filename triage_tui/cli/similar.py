@@ -9,6 +9,7 @@ import typer
 
 from triage_tui.cli.common import Home, Json, console, open_mirror, print_json, progress_bar, say
 from triage_tui.errors import TriageError
+from triage_tui.text.phrases import EMPTY_MIRROR
 from triage_tui.text.safe import one_line
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def similar(
 
     with open_mirror(context, home) as mirror:
         if mirror.value("SELECT id FROM reports LIMIT 1") is None:
-            raise TriageError("The mirror is empty. Fill it with `triage sync URL` or `triage import FILE`.")
+            raise TriageError(EMPTY_MIRROR)
         ask = Query.as_filed if as_filed else Query.live
         found = [find_or_fetch(mirror, typed) for typed in ids or ()]
         queries = (

@@ -7,6 +7,7 @@ import typer
 
 from triage_tui import times
 from triage_tui.cli.common import Home, Json, open_mirror, print_json, say
+from triage_tui.text.phrases import EMPTY_MIRROR
 from triage_tui.text.safe import one_line
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def status(context: typer.Context, as_json: Json = False, home: Home = None) -> 
     for label, value in _rows(found):
         print(f"{label:<11} {one_line(value)}")
     if not found.reports:
-        say("The mirror is empty. Fill it with `triage import FILE` or `triage sync URL`.")
+        say(EMPTY_MIRROR)
 
 
 def _rows(found: "Status") -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from triage_tui.cli.common import Home, open_mirror, progress_bar, say
+from triage_tui.text.phrases import counted
 
 app = typer.Typer()
 
@@ -23,7 +24,7 @@ def train(
     Example: triage train
     """
     from triage_tui.ranking import training
-    from triage_tui.ranking.crash_models import refit_models, states_in_use
+    from triage_tui.ranking.crashes.models import refit_models, states_in_use
     from triage_tui.ranking.finder import Finder
 
     with open_mirror(context, home) as mirror, progress_bar() as progress:
@@ -31,7 +32,7 @@ def train(
         refitted, states = refit_models(mirror, finder.index, progress, states), states_in_use(mirror)
         results = training.train(finder, progress)
     if refitted:
-        print(f"hmm: fitted {refitted} group{'s' * (refitted > 1)} with {states} states.")
+        print(f"hmm: fitted {counted(refitted, 'group')} with {states} states.")
     if not results:
         needed = training.FEWEST_DUPLICATES
         say(f"Training needs {needed} duplicates with their masters. The shipped weights stay in use.")

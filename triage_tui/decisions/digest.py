@@ -17,6 +17,7 @@ from triage_tui.model import Report
 from triage_tui.progress import Progress, silent
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.rankers import DEFAULT_RANKER
+from triage_tui.text.phrases import EMPTY_MIRROR
 
 # A report can reach the mirror later than newer ones do, so every digest looks back this far for unseen ones.
 _LOOK_BACK = 14 * times.DAY
@@ -75,7 +76,7 @@ def parse_since(typed: str) -> int:
 def new_reports(mirror: Mirror, since: int | None = None) -> tuple[list[int], Bookmark]:
     """Those filed since a time, or else those that no digest has covered; and the bookmark after them."""
     if not mirror.revision:
-        raise TriageError("The mirror is empty. Fill it with `triage sync URL` or `triage import FILE`.")
+        raise TriageError(EMPTY_MIRROR)
     newest = mirror.value(f"SELECT max({_FILED}) FROM reports WHERE {_FILED} <= ?", [times.now() + times.DAY])
     if newest is None:
         raise TriageError("No report has a date, so none can be called new. Import an export that has dates.")

@@ -17,6 +17,7 @@ from triage_tui.evaluation.traces import TraceStudy, trace_study
 from triage_tui.mirror.database import Mirror
 from triage_tui.model import DUPLICATE
 from triage_tui.progress import Progress, silent
+from triage_tui.text.phrases import EMPTY_MIRROR
 from triage_tui.times import to_date
 
 STUDIES = ("retrieval", "jit", "traces")
@@ -85,9 +86,7 @@ def describe_source(mirror: Mirror) -> Source:
         "SELECT count(*), sum(resolution = ?), min(created), max(created) FROM reports", [DUPLICATE]
     )
     if not reports:
-        raise TriageError(
-            "The mirror is empty. Fill it with `triage import` or `triage sync`, or try `triage demo`."
-        )
+        raise TriageError(EMPTY_MIRROR)
     dates = to_date(first) or None, to_date(last) or None
     return Source(_tracker_name(mirror), reports, duplicates, *dates, mirror.revision, version("triage-tui"))
 

@@ -18,6 +18,7 @@ FILE_NAME = "mirror.db"
 # Follows a column's name in SQL, and takes `json_ids` as its parameter.
 AMONG = "IN (SELECT value FROM json_each(?))"
 _LOCK_WAIT_SECONDS = 30
+_CACHE_KILOBYTES = 16_000
 
 
 def default_home() -> Path:
@@ -36,6 +37,7 @@ class Connection:
         self.db = Database(sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS))
         try:
             self.db.execute("PRAGMA page_size = 16384")
+            self.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
             self.db.enable_wal()
         except sqlite3.Error:
             self.close()

@@ -20,7 +20,8 @@ edges AS (
         AND {OWN_LINKS}
 )
 SELECT report_id, master_id, coalesce(duplicate.created, 0), coalesce(master.created, 0) FROM edges
-JOIN reports duplicate ON duplicate.id = report_id JOIN reports master ON master.id = master_id
+JOIN reports duplicate INDEXED BY reports_filed ON duplicate.id = report_id
+JOIN reports master INDEXED BY reports_filed ON master.id = master_id
 WHERE linked < :moment AND coalesce(duplicate.created, 0) < :moment AND coalesce(master.created, 0) < :moment
 ORDER BY mine DESC, linked
 """

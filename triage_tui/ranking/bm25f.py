@@ -30,7 +30,7 @@ class Matches(NamedTuple):
     idf: Floats
     in_report: Floats
     in_query: Floats
-    # The field's length over its mean, or 1 where the term is not in that field.
+    # The field's length over its mean.
     length: Floats
 
 
@@ -38,8 +38,12 @@ def matches_of(overlap: Overlap, mean_lengths: Floats) -> Matches:
     asked = overlap.asked
     in_report = np.array([overlap.found["summary"], overlap.found["description"]], np.float32)
     in_query = np.array([asked["summary"], asked["description"]], np.float32).take(overlap.term, axis=1)
-    lengths = (overlap.lengths / mean_lengths[:, None]).astype(np.float32).take(overlap.owner, axis=1)
-    lengths[in_report == 0] = 1
+    # An empty field holds no term, but with b = 1 its length would divide by zero.
+    lengths = (
+        (np.maximum(overlap.lengths, 1) / mean_lengths[:, None])
+        .astype(np.float32)
+        .take(overlap.owner, axis=1)
+    )
     return Matches(overlap.owner, overlap.idf[overlap.term], in_report, in_query, lengths)
 
 
@@ -57,18 +61,20 @@ def gradient(matches: Matches, parameters: Parameters, by_score: Floats) -> Floa
     """A loss's slope along each parameter, given its slope along each report's score."""
     norms, tf_d, tf_q = _frequencies(matches, parameters)
     k3 = parameters.k3
-    outer = by_score[matches.owner] * matches.idf
-    in_report = outer * tf_d / (K1 + tf_d)
-    by_tf_d = outer * (k3 + 1) * tf_q / (k3 + tf_q) * K1 / (K1 + tf_d) ** 2
-    by_tf_q = in_report * (k3 + 1) * k3 / (k3 + tf_q) ** 2
+    over_d, over_q = 1 / (K1 + tf_d), 1 / (k3 + tf_q)
+    shared = by_score.take(matches.owner) * matches.idf * over_d * over_q
+    by_tf_d = shared * over_d * tf_q * (K1 * (k3 + 1))
+    by_query_part = shared * over_q * tf_d
     normalised = matches.in_report / norms
-    by_w = normalised @ by_tf_d + matches.in_query @ by_tf_q
+    by_w = normalised @ by_tf_d + matches.in_query @ by_query_part * (k3 + 1) * k3
     by_b = np.array(parameters[:2]) * ((normalised * (1 - matches.length) / norms) @ by_tf_d)
-    by_k3 = in_report @ (tf_q * (tf_q - 1) / (k3 + tf_q) ** 2)
-    return np.array([*by_w, *by_b, by_k3])
+    return np.array([*by_w, *by_b, by_query_part @ (tf_q * (tf_q - 1))])
 
 
 def _frequencies(matches: Matches, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
-    w, b = np.array(parameters[:2], np.float32), np.array(parameters[2:4], np.float32)[:, None]
-    norms = 1 - b + b * matches.length
-    return norms, w @ (matches.in_report / norms), w @ matches.in_query
+    w_summary, w_description = parameters[:2]
+    b = np.array(parameters[2:4], np.float32)[:, None]
+    norms = b * matches.length + (1 - b)
+    in_report, in_query = matches.in_report / norms, matches.in_query
+    tf_d = w_summary * in_report[0] + w_description * in_report[1]
+    return norms, tf_d, w_summary * in_query[0] + w_description * in_query[1]

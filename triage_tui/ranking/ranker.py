@@ -46,6 +46,8 @@ class Ranker(ABC, Generic[Evidence]):
     # What `Pool` must load of each report.
     columns: tuple[str, ...] = ("timeline",)
     is_trainable = False
+    # A ranker with the same pool, whose evidence holds all of this one's.
+    learns_from = ""
     has_confidence = False
 
     @abstractmethod

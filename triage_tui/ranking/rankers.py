@@ -4,8 +4,8 @@ from typing import Any
 
 from triage_tui.errors import TriageError
 from triage_tui.ranking.blend.ranker import Blend
-from triage_tui.ranking.crash_alignment import Alignment
-from triage_tui.ranking.crash_hmm import Hmm
+from triage_tui.ranking.crashes.alignment import Alignment
+from triage_tui.ranking.crashes.hmm import Hmm
 from triage_tui.ranking.ranker import Ranker
 from triage_tui.ranking.rep import Bm25f, Rep
 

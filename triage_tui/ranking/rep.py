@@ -27,10 +27,10 @@ _PUBLISHED = {
     "version": 0.0,
 }
 _PARAMETER_BOUNDS = [(0.01, 50), (0.01, 50), (0, 1), (0, 1), (0, 50)]
-_POOL_WORDS = 24
-_POOL_REPORTS = 120
+_POOL_WORDS = 20
+_POOL_REPORTS = 110
 # Tuning sees the right group beside the wrong ones that score best; the rest teach nothing.
-_TUNING_GROUPS = 40
+_TUNING_GROUPS = 30
 
 
 class Evidence(NamedTuple):
@@ -67,7 +67,7 @@ class Rep(Ranker[Evidence]):
         return {"features": features, **{view: Parameters()._asdict() for view in self.views}}
 
     def pick(self, probe: Probe, limit: int) -> Iterable[int]:
-        return probe.best(probe.word_clauses(_POOL_WORDS), max(_POOL_REPORTS, limit + limit // 5))
+        return probe.best(probe.word_clauses(_POOL_WORDS), max(_POOL_REPORTS, limit + limit // 10))
 
     def evidence(self, pool: Pool) -> Evidence:
         texts = {view: pool.matches(view) for view in self.views}
@@ -140,7 +140,7 @@ class Rep(Ranker[Evidence]):
         texts = [
             bm25f.scores(evidence.texts[view], Parameters(**weights[view]), reports) for view in self.views
         ]
-        return np.column_stack([*texts, evidence.fields])
+        return np.column_stack([*texts, evidence.fields[:, : len(self.fields)]])
 
     def _feature_weights(self, weights: Weights) -> Floats:
         return np.array([weights["features"][name] for name in (*self.views, *self.fields)])
@@ -157,6 +157,7 @@ class Bm25f(Rep):
     views = columns = ("words",)
     fields = ()
     tunes_k3 = False
+    learns_from = "rep"
 
     def prior(self) -> Weights:
         return super().prior() | {"features": {"words": 1.0}}
@@ -176,7 +177,9 @@ def _subset(evidence: Evidence, kept: NDArray[np.bool_]) -> Evidence:
     texts = {}
     for view, matches in evidence.texts.items():
         among = kept[matches.owner]
-        texts[view] = Matches(new_place[matches.owner[among]], *(part[..., among] for part in matches[1:]))
+        texts[view] = Matches(
+            new_place[matches.owner[among]], *(part.compress(among, axis=-1) for part in matches[1:])
+        )
     return Evidence(texts, evidence.fields[kept], np.arange(kept.sum()))
 
 

@@ -1,6 +1,7 @@
 """Fit the rankers to a mirror's known duplicates. New weights must prove themselves before they serve."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -44,27 +45,33 @@ def fit_checked(ranker: Ranker[Any], examples: Sequence[Example]) -> tuple[Weigh
     return ranker.calibrated(weights, examples), fitted
 
 
-def train(finder: Finder, progress: Progress = silent, rankers: Sequence[str] = ()) -> list[Fitted]:
-    """Fits the named rankers, or all. Returns nothing where the mirror knows too few duplicates."""
+def train(finder: Finder, progress: Progress = silent) -> list[Fitted]:
+    """Returns nothing where the mirror knows too few duplicates."""
     mirror = finder.mirror
     known = duplicate_cases(mirror)
     if len(known) < FEWEST_DUPLICATES:
         return []
     duplicates = known[-_MOST_DUPLICATES:]
-    results = []
-    for ranker in RANKERS.values():
-        if ranker.is_trainable and (not rankers or ranker.name in rankers):
-            cases = duplicates + (_originals(mirror, duplicates) if ranker.has_confidence else [])
-            examples = []
-            for example in gather(finder, ranker, cases):
-                examples.append(example)
-                progress(f"Training {ranker.name}", len(examples), len(cases))
-            results.append((ranker, *fit_checked(ranker, examples)))
+
+    @cache
+    def examples_for(name: str) -> list[Example]:
+        ranker = RANKERS[name]
+        cases = duplicates + (_originals(mirror, duplicates) if ranker.has_confidence else [])
+        examples = []
+        for example in gather(finder, ranker, cases):
+            examples.append(example)
+            progress(f"Training {name}", len(examples), len(cases))
+        return examples
+
+    results = [
+        (ranker, *fit_checked(ranker, examples_for(ranker.learns_from or ranker.name)))
+        for ranker in RANKERS.values()
+        if ranker.is_trainable
+    ]
     with mirror.transaction():
         for ranker, weights, _ in results:
             save_weights(mirror, ranker, weights)
-        if not rankers:
-            mirror.set_meta("trained", {"at": times.now(), "links": _links(mirror), "editions": _editions()})
+        mirror.set_meta("trained", {"at": times.now(), "links": _links(mirror), "editions": _editions()})
     return [fitted for _, _, fitted in results]
 
 

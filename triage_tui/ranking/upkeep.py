@@ -6,7 +6,7 @@ from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
 from triage_tui.progress import Progress, silent
 from triage_tui.ranking import training
-from triage_tui.ranking.crash_models import refit_models
+from triage_tui.ranking.crashes.models import refit_models
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.semantic import embedding
 

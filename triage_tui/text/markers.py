@@ -4,7 +4,7 @@ import re
 
 _MARKER = re.compile(
     r"\*\*\* (?:This )?(?:bug|issue) [^*\n]{0,60}duplicate of [^*\n]{1,40}\*\*\*"
-    r"|^[ \t>]{0,8}duplicate of (?:this bug: |bug )?#?[A-Z]{0,20}-?[0-9]+\.?"
+    r"|^[ \t>]{0,8}duplicate of (?:bug )?#?[A-Z]{0,20}-?[0-9]+\.?"
     r"|^#[0-9]+ is a duplicate of this ticket\.?"
     r"|\[triage:[0-9a-f]+\]",
     re.IGNORECASE | re.MULTILINE,

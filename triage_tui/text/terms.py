@@ -40,7 +40,7 @@ _NOISE = re.compile(r"0x[0-9a-f]+|[0-9]{7,}|(?=[a-f]*[0-9])[0-9a-f]{8,}|.{100,}"
 _WORD_BYTES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else ord(" ") for byte in range(256)
 )
-_CACHED_WORDS = 400_000
+_CACHED_WORDS = 300_000
 # Without its cache, a stemmer keeps no state between calls.
 _stem = Stemmer("english", 0).stemWord
 

@@ -11,7 +11,7 @@ from triage_tui.traces.signatures import signature_crashes
 from triage_tui.traces.unwrap import bare_lines, without_markup
 
 # Raise this when parsing or clean-up changes, so that stored traces are rebuilt.
-VERSION = 7
+VERSION = 8
 MAX_FRAMES = 300
 MAX_TRACES = 200
 MAX_CRASHES = 12

@@ -45,6 +45,22 @@ def signature_crashes(report: Report) -> list[Crash]:
     ]
 
 
+def former_signatures(report: Report) -> list[tuple[Crash, int]]:
+    """The signatures that the report no longer has, each with the time of its last removal."""
+    current = {crash.traces[0].label for crash in signature_crashes(report)}
+    removals = {
+        signature: change
+        for change in sorted(report.history, key=lambda change: change.when)
+        if change.field in FIELDS or (change.field == "summary" and "[@" in change.removed)
+        for signature in _entries(change.removed)
+        if signature not in current and not _EMPTY.match(signature)
+    }
+    return [
+        (Crash((_trace(signature),), SIGNATURE, _first_seen(report, change.field, signature)), change.when)
+        for signature, change in removals.items()
+    ]
+
+
 def _entries(value: object) -> list[str]:
     """LibreOffice writes `["one", "two"]`, and people also paste a signature bare."""
     text = ("\n".join(map(str, value)) if isinstance(value, list) else str(value))[:_MAX_FIELD].strip()

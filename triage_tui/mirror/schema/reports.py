@@ -37,6 +37,8 @@ CREATE TABLE reports (
     custom TEXT NOT NULL,
     fingerprint INTEGER NOT NULL
 );
+-- Small enough to stay in the cache, which spares the search for groups a page read for each member.
+CREATE INDEX reports_filed ON reports (id, created);
 CREATE INDEX reports_by_time ON reports (created);
 CREATE INDEX reports_by_alias ON reports (alias) WHERE alias != '';
 CREATE INDEX private_reports ON reports (id) WHERE is_private;

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from triage_tui.ranking import bm25f
 from triage_tui.ranking.blend.words import Words
-from triage_tui.ranking.crash_alignment import StackScores, stack_scores
+from triage_tui.ranking.crashes.alignment import StackScores, stack_scores
 from triage_tui.ranking.overlap import Floats, ratio
 from triage_tui.ranking.pool import Pool
 from triage_tui.ranking.timeline import OPEN, States

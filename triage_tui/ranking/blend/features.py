@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triage_tui.ranking.blend.comparison import Comparison
-from triage_tui.ranking.overlap import Floats, ratio
+from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.rep import closeness, same
 from triage_tui.ranking.timeline import CLOSED_AS_FIXED, MISSING
 
@@ -22,13 +22,11 @@ class Topic(Enum):
     WORDS = auto()
     SUMMARY = auto()
     LINES = auto()
-    REPLIES = auto()
     MEANING = auto()
     STACK = auto()
     CITED = auto()
     PLACE = auto()
     VERSION = auto()
-    SYSTEM = auto()
     REPORTER = auto()
     TIME = auto()
     STATE = auto()
@@ -204,13 +202,6 @@ def rarest_shared_line(c: Comparison) -> Floats:
     return c.best(lines.max_matches(lines.idf[lines.term])) / c.probe.index.highest_idf
 
 
-@feature(Topic.REPLIES)
-def replies_cosine(c: Comparison) -> Floats:
-    words, replies = c.words, c.pool.overlap("replies")
-    products = replies.sum_matches((words.query * words.asked.topical)[replies.term] * words.replied)
-    return c.best(ratio(products, np.sqrt(words.query @ words.query * (words.reply_words + 20))))
-
-
 @feature(Topic.MEANING)
 def summary_meaning(c: Comparison) -> Floats:
     return c.meaning[0, c.best_rows]
@@ -274,11 +265,6 @@ def same_version(c: Comparison) -> Floats:
 @feature(Topic.VERSION)
 def version_closeness(c: Comparison) -> Floats:
     return c.best(closeness(c.pool, "version"))
-
-
-@feature(Topic.SYSTEM)
-def same_system(c: Comparison) -> Floats:
-    return c.best(same(c.pool, "op_sys"))
 
 
 @feature(Topic.REPORTER)

@@ -13,6 +13,7 @@ from triage_tui.ranking.ranker import Weights
 # A pool's feature table, and which of its rows are right.
 Lesson = tuple[NDArray[np.float32], NDArray[np.bool_]]
 
+TYPICAL_ROWS = 10
 _HARD_ROWS, _RANDOM_ROWS = 40, 15
 _NETWORKS, _UNITS_EACH = 4, 12
 _LINEAR_PULL, _HIDDEN_PULL = 15.0, 90.0
@@ -49,7 +50,8 @@ class Network(NamedTuple):
     def contributions(self, table: Floats, rows: list[int]) -> Floats:
         """Splits each row's lead over the pool's average among its features (DeepLIFT's rescale rule)."""
         z = self.standardised(table)
-        average = z.mean(axis=0)
+        # A small pool says little about the average, so a few typical rows (all zeros) join it.
+        average = z.sum(axis=0) / (len(z) + TYPICAL_ROWS)
         before, after = average @ self.hidden + self.bias, z[rows] @ self.hidden + self.bias
         passed = (np.maximum(after, 0) - np.maximum(before, 0)) / np.where(after == before, 1, after - before)
         return (z[rows] - average) * (self.linear + (passed * self.output) @ self.hidden.T)

@@ -1,6 +1,6 @@
 """The blend's pool. Most masters are recent, so recent weeks get searches of their own."""
 
-from triage_tui.ranking.crash_alignment import pick_by_stack
+from triage_tui.ranking.crashes.alignment import pick_by_stack
 from triage_tui.ranking.index.postings import WEEK, week_tag
 from triage_tui.ranking.probe import Probe
 

@@ -16,7 +16,7 @@ from triage_tui.ranking.blend.comparison import Comparison
 from triage_tui.ranking.blend.features import feature_table
 from triage_tui.ranking.blend.network import Lesson, Network
 from triage_tui.ranking.blend.reasons import reasons_for
-from triage_tui.ranking.crash_hmm import hmm_scores
+from triage_tui.ranking.crashes.hmm import hmm_scores
 from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.pool import Pool
 from triage_tui.ranking.probe import Probe

@@ -1,13 +1,15 @@
 """Say why a group scored well: the topics that raised its score most, in a triager's words."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from triage_tui.ranking.blend.comparison import Comparison
 from triage_tui.ranking.blend.features import FEATURES, Topic
-from triage_tui.ranking.crash_alignment import stack_reasons
+from triage_tui.ranking.crashes.alignment import stack_reasons
 from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.rep import same
-from triage_tui.ranking.timeline import CLOSED_AS_FIXED, FIELDS, OPEN
+from triage_tui.ranking.timeline import CLOSED_AS_FIXED, OPEN
 from triage_tui.ranking.wording import shared_words_reasons
 from triage_tui.times import DAY, span
 
@@ -16,58 +18,56 @@ _MOST_REASONS = 4
 _LEAST_EFFECT = 0.3
 _SIMILAR_SUMMARY = 0.35
 _SAME_SUMMARY = 0.97
-_TOPICS = list(Topic)
-_TOPIC_OF_FEATURE = np.array([[declared.topic is topic for topic in _TOPICS] for declared in FEATURES], float)
+_TOPIC_OF_FEATURE = np.array([[declared.topic is topic for topic in Topic] for declared in FEATURES], float)
+# Of two with one topic, the later says more.
+_SHARED_FIELDS = {
+    "product": (Topic.PLACE, "same product"),
+    "component": (Topic.PLACE, "same component"),
+    "version": (Topic.VERSION, "same version"),
+    "creator": (Topic.REPORTER, "same reporter"),
+}
 
 
 def reasons_for(c: Comparison, places: list[int], contributions: Floats) -> list[list[str]]:
     """`contributions` has a row for each of `places` and a column for each feature."""
     rows = c.best_rows[places].tolist()
     overlap = c.words.overlap
-    by_match = c.words.query[overlap.term] * c.held_topical[overlap.places]
-    quotes = shared_words_reasons(c.pool, rows, by_match)
+    quotes = shared_words_reasons(c.pool, rows, c.words.query[overlap.term] * c.held_topical[overlap.places])
     stacks = stack_reasons(c.probe, [c.pool.ids[row] for row in rows])
-    equal = {field: c.best(same(c.pool, field)) for field in FIELDS}
+    equal = {field: c.best(same(c.pool, field)) for field in _SHARED_FIELDS}
+    by_topic = (contributions @ _TOPIC_OF_FEATURE).tolist()
     reasons = []
-    for place, row, quoted, effects in zip(
-        places, rows, quotes, contributions @ _TOPIC_OF_FEATURE, strict=True
-    ):
-        shared = {field for field in FIELDS if equal[field][place]}
-        facts = _facts(c, place, row, shared) | {
-            Topic.WORDS: "".join(quoted),
-            Topic.STACK: stacks.get(c.pool.ids[row], ""),
-        }
-        if not facts[Topic.SUMMARY]:
-            # Its words helped, though the summaries as wholes are not alike.
-            effects[_TOPICS.index(Topic.WORDS)] += effects[_TOPICS.index(Topic.SUMMARY)]
-        true = [
-            (effects[i], facts[_TOPICS[i]]) for i in np.argsort(-effects).tolist() if facts.get(_TOPICS[i])
-        ]
-        telling = [fact for effect, fact in true if effect >= _LEAST_EFFECT][:_MOST_REASONS]
-        reasons.append(telling or [fact for _, fact in true[:1]] or ["weak match"])
+    for place, row, quoted, effects in zip(places, rows, quotes, by_topic, strict=True):
+        facts = dict(fact for field, fact in _SHARED_FIELDS.items() if equal[field][place])
+        facts |= _facts(c, place, row)
+        facts |= {Topic.WORDS: "".join(quoted), Topic.STACK: stacks.get(c.pool.ids[row], "")}
+        reasons.append(_most_telling(facts, dict(zip(Topic, effects, strict=True))))
     return reasons
 
 
-def _facts(c: Comparison, place: int, row: int, shared: set[str]) -> dict[Topic, str]:
-    """What is true of the pair under each topic; "" where nothing is worth saying."""
-    summary, size = c.summary_cosine[row], c.pool.group_sizes[place]
-    return {
-        Topic.SUMMARY: "same summary"
-        if summary >= _SAME_SUMMARY
-        else "similar summary" * bool(summary >= _SIMILAR_SUMMARY),
-        Topic.LINES: "has identical lines" * bool(row in c.pool.overlap("lines").owner),
-        Topic.REPLIES: "its comments use the same words" * bool(c.words.reply_words[row]),
-        Topic.MEANING: "similar meaning" * bool(c.meaning[:, row].any()),
-        Topic.CITED: "named in the report"
-        * any(i in c.probe.cited for i in c.pool.ids[c.pool.rows_of(place)]),
-        Topic.PLACE: next((f"same {field}" for field in ("component", "product") if field in shared), ""),
-        Topic.VERSION: "same version" * ("version" in shared),
-        Topic.SYSTEM: "same system" * ("op_sys" in shared),
-        Topic.REPORTER: "same reporter" * ("creator" in shared),
-        Topic.TIME: _time(c, place),
-        Topic.STATE: _state(c, place),
-        Topic.GROUP: f"already reported {size} times" * bool(size > 1),
-    }
+def _most_telling(facts: dict[Topic, str], effects: dict[Topic, float]) -> list[str]:
+    if Topic.SUMMARY not in facts:
+        # Its words helped, though the summaries as wholes are not alike.
+        effects[Topic.WORDS] += effects[Topic.SUMMARY]
+    helped = sorted((t for t in facts if facts[t] and effects[t] > 0), key=effects.__getitem__, reverse=True)
+    named = [topic for topic in helped if effects[topic] >= _LEAST_EFFECT] or helped[:1]
+    return [facts[topic] for topic in named[:_MOST_REASONS]] or ["weak match"]
+
+
+def _facts(c: Comparison, place: int, row: int) -> Iterator[tuple[Topic, str]]:
+    """What is true of the query and a group, whether or not it mattered."""
+    if c.summary_cosine[row] >= _SIMILAR_SUMMARY:
+        yield Topic.SUMMARY, "same summary" if c.summary_cosine[row] >= _SAME_SUMMARY else "similar summary"
+    if row in c.pool.overlap("lines").owner:
+        yield Topic.LINES, "has identical lines"
+    if c.meaning[:, row].any():
+        yield Topic.MEANING, "similar meaning"
+    if any(member in c.probe.cited for member in c.pool.ids[c.pool.rows_of(place)]):
+        yield Topic.CITED, "named in the report"
+    if c.pool.group_sizes[place] > 1:
+        yield Topic.GROUP, f"already reported {c.pool.group_sizes[place]} times"
+    yield Topic.TIME, _time(c, place)
+    yield Topic.STATE, _state(c, place)
 
 
 def _time(c: Comparison, place: int) -> str:
@@ -84,7 +84,7 @@ def _time(c: Comparison, place: int) -> str:
 def _state(c: Comparison, place: int) -> str:
     outcome = c.head_at_filing["outcome"][place]
     if outcome == OPEN:
-        return "still open" * bool(c.pool.states["outcome"][c.pool.head_rows[place]] == OPEN)
+        return "still open" if c.pool.states["outcome"][c.pool.head_rows[place]] == OPEN else ""
     if not c.probe.filed:
         return ""
     return f"{'fixed' if outcome == CLOSED_AS_FIXED else 'closed'} {span(c.days_closed[place] * DAY)} earlier"

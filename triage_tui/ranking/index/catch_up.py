@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 FOLDER = "index"
 _BATCH = 250
 # A commit every so many reports bounds what an interruption costs.
-_BATCHES_PER_COMMIT = 160
+_BATCHES_PER_COMMIT = 240
 _WORTH_PROCESSES = 4000
 _MOST_PROCESSES = 4
 
@@ -109,6 +109,8 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
     except BaseException:
         index.close()
         raise
+    # An open screen watches the mirror for writes, and must learn that the index has moved on too.
+    mirror.set_meta("index_levelled", index.totals.revision)
     return index
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from triage_tui.mirror.groups import FOREVER
 from triage_tui.mirror.past import changes_of
 from triage_tui.model import Report
 from triage_tui.ranking.bags import ENTRY, WORDS, Bag, Bags, bags_of, is_ranked, keys_of, run_starts
@@ -13,7 +14,8 @@ from triage_tui.ranking.timeline import clock, timeline_of
 from triage_tui.text.markers import without_markers
 from triage_tui.text.terms import KIND_BITS, Terms, plain_words, term_set
 from triage_tui.traces.encoding import encode
-from triage_tui.traces.extract import crashes_of
+from triage_tui.traces.extract import MAX_CRASHES, crashes_of
+from triage_tui.traces.signatures import former_signatures
 from triage_tui.traces.stacks import stack_of
 
 _RANKED_REPLIES = 30
@@ -59,12 +61,14 @@ def entry_of(report: Report) -> Entry:
 
     stacks: list[tuple[object, ...]] = []
     crashes: list[tuple[object, ...]] = []
-    for place, crash in enumerate(crashes_of(report)):
+    lasting = [(crash, FOREVER) for crash in crashes_of(report)]
+    for place, (crash, until) in enumerate(lasting + former_signatures(report)[:MAX_CRASHES]):
         stack = encode(stack_of(crash))
         # A trace in the description belongs to the report as filed, like its first summary.
         appeared = filed - 1 if crash.appeared <= filed else crash.appeared
-        stacks.append((report.id, place, appeared, stack.tobytes()))
-        crashes.append((report.id, place, msgspec.msgpack.encode(crash)))
+        stacks.append((report.id, place, appeared, until, stack.tobytes()))
+        if until == FOREVER:
+            crashes.append((report.id, place, msgspec.msgpack.encode(crash)))
         documents.append(postings.stack_document(report.id, appeared, tags, stack))
 
     ordered_fields = ("version", "priority")

@@ -25,7 +25,7 @@ _SUMMARY_WEIGHT = 3
 # BM25 has all but saturated by then.
 _MOST_REPEATS = 12
 _PREFIX_LENGTHS = (2, 3, 4, 6)
-_WRITER_BYTES = 128_000_000
+_WRITER_BYTES = 200_000_000
 
 
 def _schema() -> tantivy.Schema:

@@ -22,7 +22,7 @@ from triage_tui.ranking.scales import Scale, priority_scale, version_scale
 from triage_tui.traces import extract
 
 # Raise it when terms or anything stored here changes: an index of another format is rebuilt.
-FORMAT = f"3, traces {extract.VERSION}"
+FORMAT = f"4, traces {extract.VERSION}"
 DATABASE, POSTINGS = "terms.db", "postings"
 # In a mirror of two reports, a word that both hold is not yet a common one.
 _FEWEST_REPORTS = 20
@@ -39,7 +39,7 @@ CREATE TABLE editions (
 );
 CREATE INDEX editions_by_report ON editions (report_id);
 CREATE TABLE stacks (
-    report_id INTEGER, place INTEGER, since INTEGER, stack BLOB, PRIMARY KEY (report_id, place)
+    report_id INTEGER, place INTEGER, since INTEGER, until INTEGER, stack BLOB, PRIMARY KEY (report_id, place)
 );
 CREATE TABLE crashes (report_id INTEGER, place INTEGER, crash BLOB, PRIMARY KEY (report_id, place));
 CREATE TABLE models (head INTEGER PRIMARY KEY, fitted_to BLOB, states INTEGER, arrays BLOB);
@@ -134,13 +134,13 @@ class Index:
     def stacks(self, ids: Iterable[int], moment: int = FOREVER) -> list[tuple[int, bytes]]:
         """Each report's encoded stacks that were there before `moment`, or at its filing in that second."""
         return self.terms.rows(
-            f"SELECT report_id, stack FROM stacks WHERE report_id {AMONG} AND since < ? AND stack != x''"
-            " ORDER BY report_id, place",
-            [json_ids(ids), moment],
+            f"SELECT report_id, stack FROM stacks WHERE report_id {AMONG} AND since < ? AND until >= ?"
+            " AND stack != x'' ORDER BY report_id, place",
+            [json_ids(ids), moment, moment],
         )
 
     def with_traces(self) -> list[int]:
-        return [row[0] for row in self.terms.rows("SELECT DISTINCT report_id FROM stacks")]
+        return [row[0] for row in self.terms.rows("SELECT DISTINCT report_id FROM crashes")]
 
     @reporting_damage()
     def crashes(self, report_id: int) -> list[Crash]:

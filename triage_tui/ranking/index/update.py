@@ -98,7 +98,7 @@ def _insert(terms: Connection, writer: tantivy.IndexWriter, entries: list[Entry]
     insert = terms.db.conn.executemany
     insert("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (entry.report for entry in entries))
     insert("INSERT INTO editions VALUES (?, ?, ?, ?, ?, ?, ?)", (row for e in entries for row in e.editions))
-    insert("INSERT INTO stacks VALUES (?, ?, ?, ?)", (row for entry in entries for row in entry.stacks))
+    insert("INSERT INTO stacks VALUES (?, ?, ?, ?, ?)", (row for entry in entries for row in entry.stacks))
     insert("INSERT INTO crashes VALUES (?, ?, ?)", (row for entry in entries for row in entry.crashes))
     insert("INSERT OR IGNORE INTO labels VALUES (?, ?)", {label for e in entries for label in e.labels})
     for entry in entries:

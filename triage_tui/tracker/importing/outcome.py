@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from triage_tui.text.phrases import counted
 from triage_tui.mirror.database import Mirror
 from triage_tui.model import DUPLICATE
 from triage_tui.sources.entries import Entry
@@ -111,7 +112,7 @@ def how_many(count: int, noun: str) -> str:
         head, found, tail = noun.partition(joint)
         if found:
             return how_many(count, head) + joint + tail
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return counted(count, noun)
 
 
 def _all_of(counts: Counter[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triage_tui.mirror.groups import FOREVER
-from triage_tui.ranking.crash_alignment import (
+from triage_tui.ranking.crashes.alignment import (
     StackScores,
     alike_groups,
     end_to_end,
@@ -14,7 +14,7 @@ from triage_tui.ranking.crash_alignment import (
     stack_details,
     stack_scores,
 )
-from triage_tui.ranking.crash_models import background, load_models, stacks_of_groups
+from triage_tui.ranking.crashes.models import background, load_models, stacks_of_groups
 from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.pool import Pool
 from triage_tui.ranking.probe import Probe

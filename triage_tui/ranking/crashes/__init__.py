@@ -1,0 +1,1 @@
+"""The rankers that compare stack traces."""
