@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,7 @@ from filelock import FileLock
 from tests.helpers import record
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.store import remove, store
+from triage_tui.ranking import upkeep
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.index import catch_up
 from triage_tui.ranking.query import Query
@@ -109,4 +111,14 @@ def test_a_database_restored_from_a_backup_gets_an_index_of_its_own(indexed, tmp
         answers(indexed)
         backup.backup(indexed.db.conn)
     store(indexed, [record(9, "Blurry icons"), record(10, "Crash saving")])
+    assert answers(indexed) == rebuilt_answers(indexed)
+
+
+def test_indexing_alongside_an_import_gives_the_same_index(indexed, monkeypatch):
+    monkeypatch.setattr(upkeep, "_WORTH_STARTING", 5)
+    started = threading.Event()
+    with upkeep.indexing_alongside(indexed, lambda *progress: started.set()):
+        store(indexed, [record(number, "Blurry crash again") for number in range(8, 20)])
+        assert started.wait(60)
+        store(indexed, [record(9, "Slow inbox"), record(20, "Last line")])
     assert answers(indexed) == rebuilt_answers(indexed)

@@ -65,12 +65,12 @@ def import_(
 
     Example: triage import bugs.jsonl.gz
     """
-    from triage_tui.ranking.upkeep import refresh
+    from triage_tui.ranking.upkeep import indexing_alongside, refresh
     from triage_tui.tracker.importing import import_files
 
     options = _options(column or [], date_order, timezone, encoding)
     with open_mirror(context, home) as mirror:
-        with progress_bar() as progress:
+        with progress_bar() as progress, indexing_alongside(mirror, progress):
             outcome = import_files(
                 mirror, files, options=options, same_tracker=same_tracker, progress=progress, tell=say
             )

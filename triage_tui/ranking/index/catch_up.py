@@ -33,7 +33,10 @@ _MOST_PROCESSES = 4
 def open_index(
     mirror: Mirror, progress: Progress = silent, *, wait: bool = True, rebuild: bool = False
 ) -> Index:
-    """Without `wait`, an index that another process is updating is returned as it stands."""
+    """Commands `wait` for another process's update, and share a large one of their own among processes.
+
+    A screen does neither: it must answer now, and children cannot start while it owns the terminal.
+    """
     index = None if rebuild else _usable(mirror)
     if index and is_level(index, mirror) and not index.totals.writing:
         return index
@@ -49,9 +52,9 @@ def open_index(
         if index:
             index.close()
         try:
-            return _levelled(mirror, progress, rebuild)
+            return _levelled(mirror, progress, rebuild, in_processes=wait)
         except DamagedIndex:
-            return _levelled(mirror, progress, rebuild=True)
+            return _levelled(mirror, progress, rebuild=True, in_processes=wait)
     except DamagedIndex as failure:
         # tantivy reports a full disk like any other fault.
         raise TriageError(
@@ -80,7 +83,7 @@ def _usable(mirror: Mirror) -> Index | None:
     return None
 
 
-def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
+def _levelled(mirror: Mirror, progress: Progress, rebuild: bool, in_processes: bool) -> Index:
     # Opened afresh: another process may have changed it while we waited for the lock.
     index = None if rebuild else _usable(mirror)
     if index is None:
@@ -96,7 +99,7 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool) -> Index:
 
     def batches() -> Generator[tuple[list[int], list[Entry]]]:
         ids = [[report_id for _, report_id in part] for part in parts]
-        with closing(_entries_by_part(mirror.home, ids)) as entries:
+        with closing(_entries_by_part(mirror.home, ids, in_processes)) as entries:
             for done, batch in enumerate(zip(ids, entries, strict=True)):
                 progress("Indexing", done * _BATCH, len(changed))
                 yield batch
@@ -119,11 +122,9 @@ def _entries(home: Path, ids: list[int]) -> list[Entry]:
         return [entry_of(report) for report in load_reports(mirror, ids).values()]
 
 
-def _entries_by_part(home: Path, parts: list[list[int]]) -> Generator[list[Entry]]:
+def _entries_by_part(home: Path, parts: list[list[int]], in_processes: bool) -> Generator[list[Entry]]:
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    # Child processes cannot start under a screen, which owns the terminal and indexes from a thread.
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    if len(parts) * _BATCH < _WORTH_PROCESSES or processes == 1 or not in_main_thread:
+    if len(parts) * _BATCH < _WORTH_PROCESSES or processes == 1 or not in_processes:
         yield from (_entries(home, part) for part in parts)
         return
     from concurrent.futures import ProcessPoolExecutor
