@@ -1,5 +1,6 @@
 """The one way in to ranking, for commands, screens and studies alike."""
 
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -41,8 +42,9 @@ class Finder:
 
     def __init__(self, mirror: Mirror, progress: Progress = silent, *, wait: bool = False) -> None:
         self.mirror, self._progress, self._wait = mirror, progress, wait
-        self._index: Index | None = open_index(mirror, progress, wait=wait)
+        self._index: Index | None = None
         self._vectors = Vectors(mirror)
+        self._reopen()
 
     def close(self) -> None:
         self._vectors.close()
@@ -102,7 +104,11 @@ class Finder:
 
     def _reopen(self, *, rebuild: bool = False) -> None:
         self.close()
-        self._index = open_index(self.mirror, self._progress, wait=self._wait, rebuild=rebuild)
+        # A screen ranks in threads, and child processes cannot start while it owns the terminal.
+        in_processes = threading.current_thread() is threading.main_thread()
+        self._index = open_index(
+            self.mirror, self._progress, wait=self._wait, rebuild=rebuild, in_processes=in_processes
+        )
 
     def _gathered(self, index: Index, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:
         probe = Probe(self.mirror, index, self._vectors, query)

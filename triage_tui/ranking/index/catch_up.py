@@ -31,12 +31,14 @@ _MOST_PROCESSES = 4
 
 
 def open_index(
-    mirror: Mirror, progress: Progress = silent, *, wait: bool = True, rebuild: bool = False
+    mirror: Mirror,
+    progress: Progress = silent,
+    *,
+    wait: bool = True,
+    rebuild: bool = False,
+    in_processes: bool = True,
 ) -> Index:
-    """Commands `wait` for another process's update, and share a large one of their own among processes.
-
-    A screen does neither: it must answer now, and children cannot start while it owns the terminal.
-    """
+    """Without `wait`, an index that another process is updating is returned as it stands."""
     index = None if rebuild else _usable(mirror)
     if index and is_level(index, mirror) and not index.totals.writing:
         return index
@@ -52,9 +54,9 @@ def open_index(
         if index:
             index.close()
         try:
-            return _levelled(mirror, progress, rebuild, in_processes=wait)
+            return _levelled(mirror, progress, rebuild, in_processes=in_processes)
         except DamagedIndex:
-            return _levelled(mirror, progress, rebuild=True, in_processes=wait)
+            return _levelled(mirror, progress, rebuild=True, in_processes=in_processes)
     except DamagedIndex as failure:
         # tantivy reports a full disk like any other fault.
         raise TriageError(
