@@ -169,3 +169,17 @@ def test_the_command_prints_reports_and_their_total(tracker):
     assert "[iOS] Toolbar icons [/b] are ␛[31mblurry" in outcome.out
     assert triage("search", "is:open", "--limit", 1).err == "1 of 9 reports\n"
     assert "The queues are: Untriaged" in triage("search", "--queue", "nope").err
+
+
+def test_an_unlikely_match_is_no_possible_regression(tracker, monkeypatch):
+    monkeypatch.setitem(small_tracker._CONFIDENCES, (106, 3), 0.05)
+    assert queue(tracker, "Possible regressions") == []
+
+
+def test_a_mistyped_filter_is_pointed_out():
+    assert parse_search("stauts:NEW").notes == ["stauts:NEW was searched as words. Did you mean status:NEW?"]
+    assert parse_search("error:404 https://example.org std::vector").notes == []
+
+
+def test_floods_in_an_empty_mirror_say_how_to_fill_it(mirror):
+    assert "The mirror is empty" in triage("floods").err

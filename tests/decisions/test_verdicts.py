@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests import small_tracker
 from tests.helpers import day, record, triage
+from triage_tui.decisions.desk import Desk
 from triage_tui.decisions.history import undo
 from triage_tui.decisions.verdicts import mark_duplicates
 from triage_tui.errors import TriageError
@@ -176,3 +177,24 @@ def test_a_wrong_file_or_tracker_is_refused(tracker, tmp_path):
         store(other, [record(107, "Another bug", created=day(900))])
         outcome = triage("decisions", "restore", "-", "--home", other.home, stdin=backup)
         assert "another tracker" in outcome.err and load_decisions(other) == []
+
+
+def test_a_move_to_an_unknown_component_names_the_nearest(tracker):
+    outcome = triage("mark", 107, "--action", "move=Prnting")
+    assert "No report has the component Prnting. Did you mean Printing?" in outcome.err
+    assert triage("mark", 107, "--action", "move=Printing").err == ""
+
+
+def test_undo_after_a_push_points_to_revert(tracker):
+    assert "revert" not in triage("decisions", "undo").err
+    (decision,) = mark_duplicates(tracker, [load_report(tracker, 107)], 1)
+    decision.stage = Stage.SENT
+    update_decision(tracker, decision)
+    assert "triage revert" in triage("decisions", "undo").err
+
+
+def test_a_case_names_its_master_or_counts_its_duplicates(tracker):
+    mark_duplicates(tracker, [load_report(tracker, 107)], 1)
+    desk = Desk(tracker)
+    assert desk.case(1).notices == ["1 is the master of 2 duplicates."]
+    assert desk.case(2).notices == ["The tracker has settled 2: RESOLVED DUPLICATE of 1."]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from triage_tui.cli.common import Home, Json, open_mirror, print_json, progress_bar, say
+from triage_tui.text.phrases import EMPTY_MIRROR
 
 app = typer.Typer()
 
@@ -57,4 +58,4 @@ def floods(
                 words = [*names, "--duplicate-of", name_of(reports[flood.master])]
                 print(f"  triage mark {one_line(shlex.join(words))}")
         if not found:
-            say(f"No flood among: {search.text}")
+            say(f"No flood among: {search.text}" if mirror.revision else EMPTY_MIRROR)

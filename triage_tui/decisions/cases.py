@@ -7,11 +7,14 @@ from triage_tui.decisions.history import reminders, standing_decisions
 from triage_tui.decisions.news import news_since
 from triage_tui.decisions.verdicts import SETTLING, settled_text
 from triage_tui.mirror.database import Mirror
+from triage_tui.mirror.groups import linked_groups
+from triage_tui.mirror.names import name_of
 from triage_tui.mirror.reports import load_headers, load_report, load_reports
 from triage_tui.model import Candidate, Crash, Decision, Report, Verdict
 from triage_tui.ranking.confidence import STRONG, WEAK
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.query import Query
+from triage_tui.text.phrases import counted
 from triage_tui.traces.extract import crashes_of
 
 
@@ -62,11 +65,16 @@ def report_case(mirror: Mirror, finder: Finder, report_id: int, ranker: str) -> 
         match.is_related = not related.isdisjoint(match.candidate.members)
 
     if not report.is_open:
-        case.notices.append(settled_text(report))
+        case.notices.append(settled_text(mirror, report))
     elif news := _news(mirror, case, decisions):
         case.has_news = True
         case.notices.append(f"Since you decided: {', '.join(news)}.")
     case.notices += reminders(mirror, decisions)
+    group = linked_groups(mirror, [report_id]).get(report_id)
+    if group and group.head == report_id:
+        case.notices.append(
+            f"{name_of(report)} is the master of {counted(len(group.members) - 1, 'duplicate')}."
+        )
     return case
 
 

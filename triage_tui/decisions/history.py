@@ -1,9 +1,11 @@
 """List past decisions in words, and undo them."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from triage_tui import times
-from triage_tui.decisions.verdicts import end_of_chain
+from triage_tui.decisions.verdicts import display_name, end_of_chain
+from triage_tui.decisions.workflow import known_values
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.decisions import load_decisions, update_decision
@@ -41,7 +43,11 @@ def undo(mirror: Mirror, decision_id: int | None = None) -> list[Decision]:
         if decision_id is None:
             decision_id = mirror.value(f"SELECT max(id) FROM decisions WHERE {_UNDOABLE}")
             if decision_id is None:
-                raise TriageError("There is nothing to undo.")
+                has_sent = mirror.value("SELECT 1 FROM decisions WHERE stage = 'sent'")
+                advice = (
+                    " Revert what was sent on the push screen, or with `triage revert`." if has_sent else ""
+                )
+                raise TriageError(f"There is nothing to undo.{advice}")
         in_batch = "batch = (SELECT batch FROM decisions WHERE id = ?)"
         undone = load_decisions(mirror, f"{in_batch} AND {_UNDOABLE}", [decision_id])
         if not undone:
@@ -95,6 +101,8 @@ def cautions(mirror: Mirror, batch: Sequence[Decision]) -> list[str]:
             )
         if decision.stage is Stage.STAGED and len({each.is_private for each in reports.values()}) > 1:
             found.append("This links a private report with a public one; push will ask again.")
+        if (component := decision.changes.get("component")) and "product" not in decision.changes:
+            found += _doubts_about(mirror, component, report.product)
     return list(dict.fromkeys(found))
 
 
@@ -107,10 +115,13 @@ def outcome_of(mirror: Mirror, batch: Sequence[Decision]) -> str:
     return " ".join([summarise(mirror, batch), *cautions(mirror, batch)])
 
 
-def display_name(mirror: Mirror, report_id: int) -> str:
-    """Decisions outlive the reports that they name."""
-    report = load_headers(mirror, [report_id]).get(report_id)
-    return name_of(report) if report else str(report_id)
+def _doubts_about(mirror: Mirror, component: str, product: str) -> list[str]:
+    """A component without reports may be a new one, so it is not refused."""
+    known = known_values(mirror, "component", product)
+    if component in known or not known:
+        return []
+    nearest = "".join(f" Did you mean {name}?" for name in get_close_matches(str(component), known, 1))
+    return [f"No report has the component {component}.{nearest}"]
 
 
 def _reinstate(mirror: Mirror, tag: str, stage: Stage) -> None:

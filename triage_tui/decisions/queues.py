@@ -40,7 +40,7 @@ def load_queues(mirror: Mirror, settings: Settings) -> list[Queue]:
             "Possible regressions",
             f"{untriaged} is:regression",
             "Regress.",
-            "No untriaged report matches a bug that its version should have fixed.",
+            "No untriaged report strongly matches a bug that its version should have fixed.",
         ),
         Queue("Snoozed", "is:snoozed", "", "No report is snoozed."),
         Queue("Staged", "is:staged", "", "No decision is waiting to be pushed."),

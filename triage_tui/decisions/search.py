@@ -1,10 +1,11 @@
 """The search language. Any text is a valid search: what is not a filter is words."""
 
 import re
+from difflib import get_close_matches
 
 from msgspec import Struct
 
-from triage_tui.decisions.filters import Condition, condition_for
+from triage_tui.decisions.filters import DATES, FIELDS, LISTS, TEXTS, Condition, condition_for
 
 # These need the ranker or the stored traces, so SQL alone cannot answer them.
 RANKED_TESTS = ("is:likely", "is:regression", "is:revisit")
@@ -31,6 +32,8 @@ _TOKEN = re.compile(
     r'(?P<minus>-(?=[\w"]))?(?:(?P<name>[A-Za-z]+):(?=[^\s:]))?(?P<value>(?:"[^"]*"?|[^\s"])+)'
 )
 _ALTERNATIVE = re.compile(r'(?:"[^"]*"?|[^,"])+')
+_FILTER_NAMES = (*FIELDS, *LISTS, *TEXTS, *DATES, "within")
+_TYPO_LIKENESS = 0.8
 # SQLite refuses expressions that are nested a thousand deep.
 _MOST_CONDITIONS = 100
 
@@ -82,6 +85,8 @@ def _add_filter(search: Search, name: str, value: str, wanted: bool) -> bool:
             search.notes.append(f"{name}:{value} was searched as words: {problem}.")
             return False
         if condition is None:
+            for meant in get_close_matches(name, _FILTER_NAMES, 1, _TYPO_LIKENESS):
+                search.notes.append(f"{name}:{value} was searched as words. Did you mean {meant}:{value}?")
             return False
         _add_condition(search, condition, wanted)
     return True

@@ -59,9 +59,7 @@ class Survey:
         offered = [match for match in case.matches if not (match.is_weak or match.is_related)]
         passes = {
             "is:likely": any(match.is_strong for match in offered),
-            "is:regression": any(
-                match.is_regression for match in offered if match.is_strong or match is offered[0]
-            ),
+            "is:regression": any(match.is_strong and match.is_regression for match in offered),
             "is:revisit": case.has_news,
         }
         assessment = Assessment(

@@ -13,8 +13,8 @@ from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.decisions import add_decisions, load_decisions, update_decision
 from triage_tui.mirror.groups import linked_groups
 from triage_tui.mirror.names import name_of
-from triage_tui.mirror.reports import load_report
-from triage_tui.model import Decision, Report, Stage, Verdict
+from triage_tui.mirror.reports import load_headers, load_report
+from triage_tui.model import DUPLICATE, Decision, Report, Stage, Verdict
 
 SETTLING = (Verdict.DUPLICATE, Verdict.NEW, Verdict.ACTION)
 
@@ -61,7 +61,7 @@ def record(mirror: Mirror, decided: Sequence[tuple[Report, Decision]]) -> list[D
         for shown, decision in decided:
             current = load_report(mirror, shown.id)
             if decision.verdict in SETTLING and shown.is_open and not current.is_open:
-                raise TriageError(f"{settled_text(current)} Nothing was stored.")
+                raise TriageError(f"{settled_text(mirror, current)} Nothing was stored.")
             if decision.other_id == shown.id:
                 raise TriageError(f"{name_of(shown)} cannot be linked with itself. Name another report.")
             decision.seen = snapshot(mirror, shown, current)
@@ -88,9 +88,17 @@ def end_of_chain(mirror: Mirror, report: Report, master_id: int) -> int:
     return group.head
 
 
-def settled_text(report: Report) -> str:
+def settled_text(mirror: Mirror, report: Report) -> str:
     outcome = f"{report.status} {report.resolution}".strip() or "closed"
+    if report.dupe_of is not None and report.resolution == DUPLICATE:
+        outcome += f" of {display_name(mirror, report.dupe_of)}"
     return f"The tracker has settled {name_of(report)}: {outcome}."
+
+
+def display_name(mirror: Mirror, report_id: int) -> str:
+    """Decisions and links outlive the reports that they name."""
+    report = load_headers(mirror, [report_id]).get(report_id)
+    return name_of(report) if report else str(report_id)
 
 
 def snooze_end(typed: str) -> int | None:

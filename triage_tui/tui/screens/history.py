@@ -4,7 +4,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from triage_tui import times
-from triage_tui.decisions.history import STAGE_WORDS, describe, display_name, summarise, undo
+from triage_tui.decisions.history import STAGE_WORDS, describe, summarise, undo
+from triage_tui.decisions.verdicts import display_name
 from triage_tui.errors import TriageError
 from triage_tui.mirror.decisions import load_decisions
 from triage_tui.mirror.reports import load_headers
