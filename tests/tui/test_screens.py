@@ -11,6 +11,7 @@ from triage_tui.decisions.desk import Desk
 from triage_tui.mirror.store import remove, store
 from triage_tui.ranking.rankers import DEFAULT_RANKER, RANKERS
 from triage_tui.tui.app import TriageApp
+from triage_tui.tui.text import told_apart
 
 
 @pytest.fixture
@@ -185,3 +186,32 @@ def test_the_first_screen_loads_no_heavy_library():
     check = "import sys, triage_tui.tui.app, triage_tui.tui.screens.triage; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
     assert not {"scipy", "hmmlearn", "httpx", "tomlkit", "plotext"} & set(loaded.split())
+
+
+async def test_a_mirror_of_closed_reports_says_so(home, mirror):
+    store(mirror, [record(1, "Disk is full", resolution="FIXED")])
+    async with running(home) as user:
+        assert "Every report in the mirror is closed" in user.sees
+        await user.press("/", *"is:closed", "enter")
+        assert "Disk is full" in user.sees
+
+
+async def test_a_narrow_screen_shows_the_push_key_and_the_whole_search(home, tracker):
+    tracker.set_meta("synced", small_tracker.TODAY - 5)
+    async with running(home, SIZES[0]) as user:
+        user.app.screen.notice_changes()
+        await user.settle()
+        assert "p push" in user.was_told
+        assert "-is:decided,snoozed" in user.sees and "synced 1m ago" in user.sees
+
+
+@pytest.mark.parametrize(
+    ("other", "shown"),
+    [
+        ("Reader view shows stale data after pressing Back", "Reader view shows"),
+        ("Reader view shows stale icons", "Reader view shows"),
+        ("Reader view shows stale data after pressing Home", "…shows stale data after pressing Back"),
+    ],
+)
+def test_a_summary_loses_its_start_only_to_show_a_difference(other, shown):
+    assert told_apart("Reader view shows stale data after pressing Back", [other], 40).plain.startswith(shown)

@@ -12,7 +12,7 @@ from triage_tui.decisions.settings import Settings
 from triage_tui.tui.actions import ACTIONS, ANYWHERE, Action
 
 TRACKER_ACTION = "actions."
-_LEADING_ACTIONS = 8
+_LEADING_ACTIONS = 7
 _NAMED_KEYS = {key.value for key in Keys}
 _MODIFIERS = re.compile(r"(?:(?:ctrl|alt|shift|super)\+)+(?=.)")
 _SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}

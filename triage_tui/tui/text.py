@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from textual.app import App
 
 _LONG_START = 20
+# So many characters after a shared start are enough to tell two summaries apart.
+_TELLING = 12
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -54,12 +56,15 @@ def spread(left: Text, right: Text, width: int) -> Text:
 
 
 def told_apart(summary: str, others: Iterable[str], room: int, style: str = "") -> Text:
-    """A summary too long for its row loses the start that it shares with one of `others`, not its own end."""
+    """Where the row would end before a summary differs from one of `others`, it loses their shared start."""
     text = line(summary, style)
-    alike = (sum(takewhile(bool, map(eq, text.plain[:200], other))) for other in others)
+    alike = (sum(takewhile(bool, map(eq, text.plain[:200], other))) for other in others if other != summary)
     shared = re.sub(r"\w*$", "", text.plain[: max(alike, default=0)])
-    cut = min(len(shared), len(text) - room + 1)
-    return Text("…" + text.plain[cut:], style) if len(shared) >= _LONG_START and cut > 1 else text
+    if len(text) <= room or len(shared) < max(room - _TELLING, _LONG_START):
+        return text
+    starts = (word.start() for word in re.finditer(r"\b\w", shared))
+    cut = next((start for start in starts if len(text) - start < room), len(shared))
+    return Text("…" + text.plain[cut:], style)
 
 
 def percent(share: float | None) -> str:
@@ -68,9 +73,11 @@ def percent(share: float | None) -> str:
 
 def age(report: Report) -> str:
     """Such as 3d or 2y."""
-    if report.created is None:
-        return ""
-    count, unit = times.span(max(times.now() - report.created, 60)).split()
+    return "" if report.created is None else time_since(report.created)
+
+
+def time_since(moment: int) -> str:
+    count, unit = times.span(max(times.now() - moment, 60)).split()
     return count + ("mo" if unit.startswith("month") else unit[0])
 
 

@@ -9,7 +9,7 @@ from triage_tui.decisions.desk import Found
 from triage_tui.decisions.history import staged_count
 from triage_tui.decisions.queues import UNTRIAGED, save_queue
 from triage_tui.errors import TriageError
-from triage_tui.text.phrases import counted
+from triage_tui.text.phrases import EMPTY_MIRROR, counted
 from triage_tui.tui.dialogs import Prompt
 from triage_tui.tui.page import Page
 from triage_tui.tui.queue_board import QueueBoard
@@ -18,11 +18,6 @@ from triage_tui.tui.widgets.queue_bar import QueueBar
 from triage_tui.tui.widgets.queue_list import QueueList
 from triage_tui.tui.widgets.row_list import ListKeys, RowList
 from triage_tui.tui.widgets.search_line import SearchLine
-
-_EMPTY_MIRROR = (
-    "The mirror is empty. Quit, and fill it with `triage sync URL` for a Bugzilla or `triage import FILE`"
-    " for an export. `triage demo` opens a sample."
-)
 
 
 class QueuePage(ListKeys, Page):
@@ -164,11 +159,17 @@ class QueuePage(ListKeys, Page):
     def _why_empty(self) -> Text:
         found = self.board.found.get(self.board.current.search)
         if not self.app.mirror.value("SELECT 1 FROM reports LIMIT 1"):
-            return Text(_EMPTY_MIRROR)
+            return Text(EMPTY_MIRROR)
         if found and found.pending:
             return Text("Ranking…", "muted")
-        widen = ", such as within:90d" if "within:" in self.board.current.search else ""
         search, onward = self.key_for("search"), self.key_for("next_queue")
+        if self.board.typed is None and not self.app.mirror.value(
+            "SELECT 1 FROM reports WHERE is_open LIMIT 1"
+        ):
+            return line(
+                f"Every report in the mirror is closed. Press {search} and type is:closed to list them."
+            )
+        widen = ", such as within:90d" if "within:" in self.board.current.search else ""
         advice = f"Press {search} to widen the search{widen}, or {onward} for the next queue."
         if staged := staged_count(self.app.mirror):
             advice += f" {self.key_for('push')} reviews your {counted(staged, 'staged decision')}."

@@ -45,7 +45,9 @@ class CandidateList(RowList):
         )
         trace = candidate.scores.get("trace")
         tags = [
-            Text("possible regression" if width > 90 else "regression?", "bad")
+            Text(
+                "possible regression" if width > 90 else "regression?", "bad" if match.is_strong else "muted"
+            )
             if match.is_regression
             else None,
             Text("related", "warning") if match.is_related else None,

@@ -68,10 +68,11 @@ class QueueList(RowList):
         )
         nearby = [self._headers.get(each) for each in self.ids[max(index - _NEARBY, 0) : index + _NEARBY]]
         others = [each.summary for each in nearby if each and each is not report]
-        start += told_apart(report.summary, others, width - start.cell_len)
         tags = [
             Text("regr?", "bad") if "is:regression" in tests else None,
             Text("private", "bad") if report.is_private else None,
             line((report.resolution or report.status)[:9], "warning") if not report.is_open else None,
         ]
-        return spread(start, Text(" ").join(tag for tag in tags if tag), width)
+        end = Text(" ").join(tag for tag in tags if tag)
+        room = width - start.cell_len - end.cell_len - bool(end)
+        return spread(start + told_apart(report.summary, others, room), end, width)

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
-from triage_tui import times
 from triage_tui.decisions.history import staged_count
 from triage_tui.text.safe import one_line
+from triage_tui.tui.text import time_since
 
 if TYPE_CHECKING:
     from triage_tui.tui.app import TriageApp
@@ -43,7 +43,7 @@ class SearchLine(Horizontal):
         parts = [
             "synthetic sample" if is_wide and mirror.meta("sample") else "",
             "syncing…" if is_syncing else "",
-            f"synced {times.span(times.now() - synced)} ago" if synced and not is_syncing else "",
+            f"synced {time_since(synced)} ago" if synced and not is_syncing else "",
             f"{staged:,} staged" if is_wide and (staged := staged_count(mirror)) else "",
         ]
         text = " · ".join(filter(None, parts))
