@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from triage_tui.mirror.past import changes_of
 from triage_tui.model import DUPLICATE, FIXED, Report
 
-FIELDS = ("product", "component", "version", "priority", "severity", "type", "creator")
+FIELDS = ("product", "component", "version", "priority", "severity", "type")
 # `since` is the time of the event, `closed` that of the closing (0 while open); fields hold labels.
 STATE = np.dtype([(name, "<u4") for name in ("since", "replies", "closed", "outcome", *FIELDS)])
 States = NDArray[np.void]

@@ -30,7 +30,7 @@ def shared_words_reasons(pool: Pool, rows: list[int], by_match: Floats) -> list[
     """For each row, a reason that quotes the query's words whose matches earned most, if it shares any."""
     report, overlap = pool.probe.report, pool.overlap("words")
     typed = dict.fromkeys(_WORD.findall(f"{report.summary} {report.description[:RANKED_CHARACTERS]}"))
-    words = sorted((word for word in typed if _keys(word)), key=len, reverse=True)
+    words = sorted((word for word in typed if _keys(word) and not word.isdigit()), key=len, reverse=True)
     # The shortest word that holds a key speaks for it.
     spelling = {key: word for word in words for key in _keys(word)}
     keys = overlap.found["key"]

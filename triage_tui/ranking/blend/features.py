@@ -27,7 +27,6 @@ class Topic(Enum):
     CITED = auto()
     PLACE = auto()
     VERSION = auto()
-    REPORTER = auto()
     TIME = auto()
     STATE = auto()
     GROUP = auto()
@@ -265,16 +264,6 @@ def same_version(c: Comparison) -> Floats:
 @feature(Topic.VERSION)
 def version_closeness(c: Comparison) -> Floats:
     return c.best(closeness(c.pool, "version"))
-
-
-@feature(Topic.REPORTER)
-def same_reporter(c: Comparison) -> Floats:
-    return c.best(same(c.pool, "creator"))
-
-
-@feature(Topic.REPORTER)
-def same_reporter_just_now(c: Comparison) -> Floats:
-    return c.best(same(c.pool, "creator") / (1 + np.log1p(24 * c.age)))
 
 
 @feature(Topic.TIME)

@@ -24,7 +24,6 @@ _SHARED_FIELDS = {
     "product": (Topic.PLACE, "same product"),
     "component": (Topic.PLACE, "same component"),
     "version": (Topic.VERSION, "same version"),
-    "creator": (Topic.REPORTER, "same reporter"),
 }
 
 
@@ -70,10 +69,14 @@ def _facts(c: Comparison, place: int, row: int) -> Iterator[tuple[Topic, str]]:
     yield Topic.STATE, _state(c, place)
 
 
+def _is_dated(c: Comparison) -> bool:
+    return bool(c.probe.filed) and not c.probe.query.is_draft
+
+
 def _time(c: Comparison, place: int) -> str:
     rows = c.pool.rows_of(place)
     nearest = rows.start + int(c.age[rows].argmin())
-    if not (c.probe.filed and c.pool.filed[nearest]):
+    if not (_is_dated(c) and c.pool.filed[nearest]):
         return ""
     age, idle = c.age[nearest], c.days_to(c.at_filing["since"][rows]).min()
     if idle < age / 4:
@@ -85,6 +88,6 @@ def _state(c: Comparison, place: int) -> str:
     outcome = c.head_at_filing["outcome"][place]
     if outcome == OPEN:
         return "still open" if c.pool.states["outcome"][c.pool.head_rows[place]] == OPEN else ""
-    if not c.probe.filed:
+    if not _is_dated(c):
         return ""
     return f"{'fixed' if outcome == CLOSED_AS_FIXED else 'closed'} {span(c.days_closed[place] * DAY)} earlier"
