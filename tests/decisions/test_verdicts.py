@@ -182,7 +182,7 @@ def test_a_wrong_file_or_tracker_is_refused(tracker, tmp_path):
 def test_a_move_to_an_unknown_component_names_the_nearest(tracker):
     outcome = triage("mark", 107, "--action", "move=Prnting")
     assert "No report has the component Prnting. Did you mean Printing?" in outcome.err
-    assert triage("mark", 107, "--action", "move=Printing").err == ""
+    assert triage("mark", 104, "--action", "move=Printing").err == ""
 
 
 def test_undo_after_a_push_points_to_revert(tracker):
@@ -198,3 +198,8 @@ def test_a_case_names_its_master_or_counts_its_duplicates(tracker):
     desk = Desk(tracker)
     assert desk.case(1).notices == ["1 is the master of 2 duplicates."]
     assert desk.case(2).notices == ["The tracker has settled 2: RESOLVED DUPLICATE of 1."]
+
+
+def test_a_verdict_names_the_one_that_it_replaces(tracker):
+    triage("mark", 107, "--duplicate-of", 1)
+    assert triage("mark", 107, "--new").err == "It replaces: duplicate of 1.\n"

@@ -95,6 +95,10 @@ def cautions(mirror: Mirror, batch: Sequence[Decision]) -> list[str]:
     for decision in batch:
         reports = load_headers(mirror, {decision.report_id, decision.other_id or decision.report_id})
         report = reports[decision.report_id]
+        for tag in decision.seen.get("replaced", ()):
+            found += [
+                f"It replaces: {describe(mirror, old)}." for old in load_decisions(mirror, "tag = ?", [tag])
+            ]
         if decision.stage is Stage.STAGED and not report.is_open:
             found.append(
                 f"The tracker has already settled {name_of(report)} as {report.resolution or report.status}."
