@@ -215,3 +215,10 @@ async def test_a_narrow_screen_shows_the_push_key_and_the_whole_search(home, tra
 )
 def test_a_summary_loses_its_start_only_to_show_a_difference(other, shown):
     assert told_apart("Reader view shows stale data after pressing Back", [other], 40).plain.startswith(shown)
+
+
+async def test_finished_indexing_leaves_the_footer(home, tracker, monkeypatch):
+    monkeypatch.setattr("triage_tui.tui.app._LONG_WORK", 1)
+    async with running(home) as user:
+        assert "Candidates for 107" in user.sees
+        assert "Indexing" not in user.was_told

@@ -106,8 +106,10 @@ async def test_while_a_report_is_being_ranked_no_candidate_is_shown_or_accepted(
         await user.tap("d")
         assert "Candidates for 101" in user.sees
         assert "Save As crashes" not in user.sees
+        assert "No description" not in user.sees and "No comments" not in user.sees
         released.set()
         await user.settle()
+        assert "Type a word." in user.sees
     assert stored(mirror) == []
 
 

@@ -42,11 +42,13 @@ class DeskWorker:
         self._call_on_screen = call_on_screen
         self._fail = fail
         self._must_wait = must_wait
+        self._progress = progress
+        self._open_stage: tuple[str, int] | None = None
         self._jobs: dict[str, _Job] = {}
         self._waiting: OrderedDict[str, tuple[_Job, Iterator[Any] | None]] = OrderedDict()
         self._changed = Condition()
         self._is_stopped = False
-        Thread(target=self._run, args=(home, survey, progress), daemon=True).start()
+        Thread(target=self._run, args=(home, survey), daemon=True).start()
 
     @property
     def is_busy(self) -> bool:
@@ -83,12 +85,12 @@ class DeskWorker:
             self._is_stopped = True
             self._changed.notify()
 
-    def _run(self, home: Path, survey: Survey, progress: Progress) -> None:
+    def _run(self, home: Path, survey: Survey) -> None:
         desk = None
         while turn := self._next_turn():
             slot, job, steps = turn
             try:
-                desk = desk or Desk(Mirror(home), survey, progress)
+                desk = desk or Desk(Mirror(home), survey, self._note_progress)
                 steps = steps or job.steps(desk)
                 result = next(steps)
             except StopIteration:
@@ -96,6 +98,7 @@ class DeskWorker:
             except Exception as failure:
                 self._call_on_screen(self._finish, slot, job, failure)
             else:
+                self._close_stage()
                 if result is not None:
                     self._call_on_screen(self._deliver, slot, job, result)
                 with self._changed:
@@ -103,6 +106,16 @@ class DeskWorker:
                         self._waiting[slot] = (job, steps)
         if desk:
             desk.mirror.close()
+
+    def _note_progress(self, stage: str, done: int, total: int | None) -> None:
+        self._open_stage = (stage, total) if total and done < total else None
+        self._progress(stage, done, total)
+
+    def _close_stage(self) -> None:
+        """Work that has ended without saying so must not stay on screen as nearly done."""
+        if self._open_stage:
+            stage, total = self._open_stage
+            self._note_progress(stage, total, total)
 
     def _next_turn(self) -> tuple[str, _Job, Iterator[Any] | None] | None:
         while True:

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from triage_tui.decisions.comparison import Comparison, Side, compare, side_of
+from triage_tui.decisions.comparison import Comparison, compare, side_of
 from triage_tui.decisions.desk import Desk
 from triage_tui.errors import TriageError
 from triage_tui.mirror.names import name_of
@@ -62,7 +62,10 @@ class CasePane(Vertical):
             f"Candidates for {name_of(report)}" if report else "Candidates"
         )
         self.pair.border_title = pane_title("Report", name_of(report)) if report else ""
-        self.pair.show([Side(report, [])] if report else [])
+        if report:
+            self.pair.show_heading(report)
+        else:
+            self.pair.show([])
 
     def show(self, case: "Case", comparison: Comparison | None) -> None:
         """A fresh case of the same report keeps its selection."""

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual import events
 
 from triage_tui.decisions.comparison import Side
+from triage_tui.model import Report
 from triage_tui.tui.frames import aligned_frames, keep_end, thread_title
 from triage_tui.tui.report_text import Flow, comments_of, description_of, facts_of, summary_of, wrapped
 from triage_tui.tui.text import console_for, fitted
@@ -24,6 +25,7 @@ class PairView(Lines):
         super().__init__(classes="pane")
         self.sides: Sequence[Side] = ()
         self.comments_only = False
+        self._is_heading_only = False
         self._titles: Sequence[Text] = ()
         self._evidence: Sequence[Text] = ()
         self._flows: list[Flow] = []
@@ -31,10 +33,16 @@ class PairView(Lines):
         self._text_height = 1
 
     def show(self, sides: Sequence[Side], titles: Sequence[Text] = (), evidence: Sequence[Text] = ()) -> None:
-        if [side.report for side in sides] != [side.report for side in self.sides]:
+        if self._is_heading_only or [side.report for side in sides] != [side.report for side in self.sides]:
             self._flow_width = 0
         self.sides, self._titles, self._evidence = sides, titles, evidence
+        self._is_heading_only = False
         self.redraw()
+
+    def show_heading(self, report: Report) -> None:
+        """For a report whose text is not loaded yet, and so must not be called empty."""
+        self.show([Side(report, [])])
+        self._is_heading_only, self._flow_width = True, 0
 
     def switch_comments(self) -> None:
         self.comments_only = not self.comments_only
@@ -107,7 +115,7 @@ class PairView(Lines):
             head = [*heading, *rows, *[Text()] * (tallest - len(heading) - len(rows)), *gap]
             text = description_of(side.report, side.shared)
             body = chain(frames, gap if frames else (), text, [Text()], comments_of(side.report))
-            flows.append(Flow(chain(head, body), width, console))
+            flows.append(Flow(head if self._is_heading_only else chain(head, body), width, console))
         return flows
 
     def _frames(self, width: int, is_roomy: bool) -> Iterator[list[Text]]:
