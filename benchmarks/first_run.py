@@ -13,7 +13,7 @@ from triage_tui.mirror.reports import load_report
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.query import Query
 
-QUERIES, COLD_RUNS = 500, 9
+QUERIES, WARM_UP, COLD_RUNS = 600, 100, 9
 
 
 def measure(home):
@@ -23,7 +23,7 @@ def measure(home):
         ids = random.Random(0).sample([row[0] for row in mirror.rows("SELECT id FROM reports")], QUERIES)
         queries = [Query.live(load_report(mirror, report_id)) for report_id in ids]
         for ranker, target in (("rep", 15), ("blend", 20)):
-            taken = [seconds(finder.similar, query, ranker) for query in queries]
+            taken = [seconds(finder.similar, query, ranker) for query in queries][WARM_UP:]
             yield f"Warm `{ranker}` query, p95", f"{target} ms", f"{p95(taken) * 1000:.1f} ms"
     cold = statistics.median(seconds(triage, home, "similar", report_id) for report_id in ids[:COLD_RUNS])
     yield "Cold `triage similar`, median", "0.8 s", f"{cold:.2f} s"

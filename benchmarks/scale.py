@@ -138,6 +138,7 @@ def measure(dump, folder, *, quick):
     update = seconds(triage, home, "import", "--no-train" if quick else "--", changed_reports(dump, folder))
     figures |= {f"Import of {CHANGED} changed reports (s)": f"{update:.2f}"} | queries
     figures |= command_figures(home, ids, folder)
+    print(json.dumps(figures), file=sys.stderr, flush=True)
     for action, each in screen_timings(home).items():
         figures[f"Screen, {action}, median / p95 (ms)"] = (
             f"{statistics.median(each) * 1000:.0f} / {p95(each) * 1000:.0f}"

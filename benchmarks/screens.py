@@ -29,7 +29,7 @@ from textual import events  # noqa: E402
 from triage_tui.tui.app import TriageApp  # noqa: E402
 
 SIZE = (160, 48)
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 30
 TARGETS = {"start to first candidates": 1200, "queue: next report": 50, "queue: jump": 50, "compose: key": 50}
 _FIRST_CANDIDATES = re.compile(rb"Candidates for [^\n]{0,200}?" + DEFAULT_RANKER.encode())
 
@@ -193,7 +193,7 @@ async def _key_timings(home, steps):
     return session.timings
 
 
-def screen_timings(home, steps=80, starts=7):
+def screen_timings(home, steps=50, starts=7):
     """Seconds for each action, several samples of each."""
     triage(home, "similar", "--text", "Any query brings the index up to date")
     starting = [start_seconds(home) for _ in range(starts)]

@@ -11,7 +11,7 @@ from filelock import FileLock
 from tests.helpers import record
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.store import remove, store
-from triage_tui.ranking import upkeep
+from triage_tui.ranking import processes, upkeep
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.index import catch_up
 from triage_tui.ranking.query import Query
@@ -99,7 +99,7 @@ def test_an_open_finder_follows_another_process_without_waiting_for_it(finder):
 def test_several_processes_and_commits_build_the_same_index(indexed, monkeypatch):
     before = answers(indexed)
     monkeypatch.setattr(catch_up, "_BATCH", 2)
-    monkeypatch.setattr(catch_up, "_WORTH_PROCESSES", 4)
+    monkeypatch.setattr(processes, "FEWEST_REPORTS", 4)
     monkeypatch.setattr(catch_up, "_BATCHES_PER_COMMIT", 3)
     assert rebuilt_answers(indexed) == before
 

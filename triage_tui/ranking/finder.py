@@ -1,6 +1,5 @@
 """The one way in to ranking, for commands, screens and studies alike."""
 
-import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,6 +18,7 @@ from triage_tui.ranking.index.store import Index
 from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.pool import Pool
 from triage_tui.ranking.probe import Probe
+from triage_tui.ranking.processes import may_start_processes
 from triage_tui.ranking.query import Query
 from triage_tui.ranking.ranker import Ranker, Weights, best_first
 from triage_tui.ranking.rankers import DEFAULT_RANKER, ranker_named
@@ -104,10 +104,8 @@ class Finder:
 
     def _reopen(self, *, rebuild: bool = False) -> None:
         self.close()
-        # A screen ranks in threads, and child processes cannot start while it owns the terminal.
-        in_processes = threading.current_thread() is threading.main_thread()
         self._index = open_index(
-            self.mirror, self._progress, wait=self._wait, rebuild=rebuild, in_processes=in_processes
+            self.mirror, self._progress, wait=self._wait, rebuild=rebuild, in_processes=may_start_processes()
         )
 
     def _gathered(self, index: Index, query: Query, ranker: Ranker[Any], limit: int) -> Gathered:

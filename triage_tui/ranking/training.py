@@ -1,7 +1,9 @@
 """Fit the rankers to a mirror's known duplicates. New weights must prove themselves before they serve."""
 
 from collections.abc import Sequence
-from functools import cache
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +12,7 @@ from triage_tui import times
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.groups import OWN_LINKS
 from triage_tui.progress import Progress, silent
+from triage_tui.ranking import processes
 from triage_tui.ranking.examples import Case, duplicate_cases, gather, original_cases, outcome
 from triage_tui.ranking.finder import Finder
 from triage_tui.ranking.ranker import Example, Ranker, Weights, split_by_time
@@ -20,6 +23,7 @@ FEWEST_DUPLICATES = 20
 # The latest duplicates say most about the next ones, and a cap keeps training short on any tracker.
 _MOST_DUPLICATES = 800
 _ORIGINALS = 600
+_CASES_AT_ONCE = 100
 _GROWTH_THAT_RETRAINS = 1.1
 
 
@@ -52,15 +56,19 @@ def train(finder: Finder, progress: Progress = silent) -> list[Fitted]:
     if len(known) < FEWEST_DUPLICATES:
         return []
     duplicates = known[-_MOST_DUPLICATES:]
+    shared = processes.may_start_processes() and finder.index.totals.reports >= processes.FEWEST_REPORTS
 
     @cache
     def examples_for(name: str) -> list[Example]:
-        ranker = RANKERS[name]
-        cases = duplicates + (_originals(mirror, duplicates) if ranker.has_confidence else [])
-        examples = []
-        for example in gather(finder, ranker, cases):
-            examples.append(example)
-            progress(f"Training {name}", len(examples), len(cases))
+        cases = duplicates + (_originals(mirror, duplicates) if RANKERS[name].has_confidence else [])
+        parts = [cases[start : start + _CASES_AT_ONCE] for start in range(0, len(cases), _CASES_AT_ONCE)]
+        examples: list[Example] = []
+        with closing(
+            processes.mapped(partial(_gathered, mirror.home, name), parts, shared=shared)
+        ) as gathered:
+            for part in gathered:
+                examples += part
+                progress(f"Training {name}", len(examples), len(cases))
         return examples
 
     results = [
@@ -79,6 +87,11 @@ def is_due(mirror: Mirror) -> bool:
     trained = mirror.meta("trained")
     before = trained["links"] if trained and trained["editions"] == _editions() else 0
     return _links(mirror) >= max(before * _GROWTH_THAT_RETRAINS, before + FEWEST_DUPLICATES)
+
+
+def _gathered(home: Path, ranker: str, cases: list[Case]) -> list[Example]:
+    with Mirror(home) as mirror, closing(Finder(mirror)) as finder:
+        return list(gather(finder, RANKERS[ranker], cases))
 
 
 def _originals(mirror: Mirror, duplicates: list[Case]) -> list[Case]:

@@ -1,33 +1,25 @@
 """Open the index level with the mirror, whatever happened to it since it was last used."""
 
-import os
-import signal
-import threading
-from collections import deque
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from triage_tui.errors import TriageError
 from triage_tui.mirror.database import Mirror
 from triage_tui.mirror.reports import load_reports
 from triage_tui.progress import Progress, silent
+from triage_tui.ranking import processes
 from triage_tui.ranking.index import update
 from triage_tui.ranking.index.damage import DamagedIndex
 from triage_tui.ranking.index.entry import Entry, entry_of
 from triage_tui.ranking.index.store import Index
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
 FOLDER = "index"
 _BATCH = 250
 # A commit every so many reports bounds what an interruption costs.
 _BATCHES_PER_COMMIT = 240
-_WORTH_PROCESSES = 4000
-_MOST_PROCESSES = 4
 
 
 def open_index(
@@ -101,7 +93,8 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool, in_processes: b
 
     def batches() -> Generator[tuple[list[int], list[Entry]]]:
         ids = [[report_id for _, report_id in part] for part in parts]
-        with closing(_entries_by_part(mirror.home, ids, in_processes)) as entries:
+        shared = in_processes and len(changed) >= processes.FEWEST_REPORTS
+        with closing(processes.mapped(partial(_entries, mirror.home), ids, shared=shared)) as entries:
             for done, batch in enumerate(zip(ids, entries, strict=True)):
                 progress("Indexing", done * _BATCH, len(changed))
                 yield batch
@@ -122,35 +115,3 @@ def _levelled(mirror: Mirror, progress: Progress, rebuild: bool, in_processes: b
 def _entries(home: Path, ids: list[int]) -> list[Entry]:
     with Mirror(home) as mirror:
         return [entry_of(report) for report in load_reports(mirror, ids).values()]
-
-
-def _entries_by_part(home: Path, parts: list[list[int]], in_processes: bool) -> Generator[list[Entry]]:
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    if len(parts) * _BATCH < _WORTH_PROCESSES or processes == 1 or not in_processes:
-        yield from (_entries(home, part) for part in parts)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    with ProcessPoolExecutor(processes, get_context("spawn"), initializer=_follow_parent) as workers:
-        # A short queue keeps memory flat when writing is the slower side.
-        running: deque[Future[list[Entry]]] = deque()
-        for part in parts:
-            running.append(workers.submit(_entries, home, part))
-            if len(running) > 4 * processes:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    from multiprocessing import parent_process
-
-    def wait() -> None:
-        parent = parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
