@@ -1,7 +1,7 @@
 """Every command and screen action at several sizes of tracker, beside bm25s and SQLite FTS5.
 
 Give it Bugzilla-shaped .jsonl.gz dumps, or none for 3,000, 30,000 and 300,000 reports made from the public
-trackers. All of it takes about 20 minutes and 10 GB of disk.
+trackers. All of it takes about 15 minutes and 10 GB of disk.
 """
 
 import argparse
@@ -138,7 +138,6 @@ def measure(dump, folder, *, quick):
     update = seconds(triage, home, "import", "--no-train" if quick else "--", changed_reports(dump, folder))
     figures |= {f"Import of {CHANGED} changed reports (s)": f"{update:.2f}"} | queries
     figures |= command_figures(home, ids, folder)
-    print(json.dumps(figures), file=sys.stderr, flush=True)
     for action, each in screen_timings(home).items():
         figures[f"Screen, {action}, median / p95 (ms)"] = (
             f"{statistics.median(each) * 1000:.0f} / {p95(each) * 1000:.0f}"

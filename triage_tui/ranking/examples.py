@@ -70,9 +70,8 @@ def gather(
         right = np.isin(pool.heads, case.earlier)
         for place, group in pool.linked_places():
             right[place] = not set(group.members).isdisjoint(case.earlier)
-        yield Example(
-            case.report_id, pool.heads, right, evidence, bool(case.earlier), case.weight, case.filed
-        )
+        kept = None if evidence is None else ranker.kept(evidence)
+        yield Example(case.report_id, pool.heads, right, kept, bool(case.earlier), case.weight, case.filed)
 
 
 def outcome(ranker: Ranker[Any], example: Example, weights: Weights) -> Outcome:

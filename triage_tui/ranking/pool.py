@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,8 +40,6 @@ class Pool:
         self._columns = dict(zip(columns, by_column[1:], strict=True))
         self._overlaps: dict[str, Overlap] = {}
         self._matches: dict[str, Matches] = {}
-        # A ranker's working, kept from its evidence for its details.
-        self.notes: Any = None
 
     def group(self, place: int) -> Group:
         head = int(self.heads[place])

@@ -70,6 +70,10 @@ class Ranker(ABC, Generic[Evidence]):
         """For each group, the probability that the query duplicates it."""
         return None
 
+    def kept(self, evidence: Evidence) -> Evidence:
+        """The evidence without what only `details` needs, for an example that outlives its pool."""
+        return evidence
+
     def prior(self) -> Weights:
         """The weights that serve until a mirror has its own."""
         return {}

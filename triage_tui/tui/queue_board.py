@@ -30,9 +30,9 @@ class QueueBoard:
         self.queues = load_queues(self._app.mirror, self._app.settings)
         self.place = min(self.place, len(self.queues) - 1)
 
-    def find_current(self) -> None:
+    def find_current(self, *, can_wait: bool = False) -> None:
         search = parse_search(self.current.search)
-        self._app.foreground.submit("queue", lambda desk: desk.find(search), self._receive)
+        self._app.foreground.submit("queue", lambda desk: desk.find(search), self._receive, can_wait=can_wait)
 
     def find_all(self) -> None:
         """Count every queue, ranking what that takes, whenever the user leaves time for it."""

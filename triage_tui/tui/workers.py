@@ -54,11 +54,18 @@ class DeskWorker:
     def is_busy(self) -> bool:
         return bool(self._jobs)
 
-    def submit(self, slot: str, job: Callable[[Desk], _Result], receive: Callable[[_Result], object]) -> None:
+    def submit(
+        self,
+        slot: str,
+        job: Callable[[Desk], _Result],
+        receive: Callable[[_Result], object],
+        *,
+        can_wait: bool = False,
+    ) -> None:
         def one_step(desk: Desk) -> Iterator[_Result]:
             yield job(desk)
 
-        self.submit_steps(slot, one_step, receive)
+        self.submit_steps(slot, one_step, receive, can_wait=can_wait)
 
     def submit_steps(
         self,

@@ -1,5 +1,8 @@
 """The blend's pool. Most masters are recent, so recent weeks get searches of their own."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 from triage_tui.ranking.crashes.alignment import pick_by_stack
 from triage_tui.ranking.index.postings import WEEK, week_tag
 from triage_tui.ranking.probe import Probe
@@ -11,17 +14,23 @@ _FROM_NEAR_WEEKS = ((10, 110), (1, 40))
 _BY_STACK = 40
 _BY_MEANING = 40
 _NEIGHBOURS = 10
+# tantivy releases the GIL, so the widest search runs beside the others.
+_ALONGSIDE = ThreadPoolExecutor(1)
 
 
 def pick(probe: Probe, limit: int) -> list[int]:
     clauses = probe.word_clauses(_WORDS) + probe.word_clauses(_SUMMARY_WORDS, "summary")
-    picked = probe.best(clauses, max(_FROM_ALL_TIME, limit)) + pick_by_stack(probe, _BY_STACK)
+    search = partial(probe.index.postings.best, clauses, max(_FROM_ALL_TIME, limit) + len(probe.excluded))
+    from_all_time = _ALONGSIDE.submit(search, probe.moment)
+    picked = pick_by_stack(probe, _BY_STACK)
     if probe.embedded is not None:
         picked += probe.vectors.nearest(probe.embedded, probe.filed, probe.moment, _BY_MEANING)
-    if picked and probe.filed:
+    if probe.filed:
         for weeks, count in _FROM_NEAR_WEEKS:
             times = (probe.filed + week * WEEK for week in range(-weeks, weeks + 1))
             picked += probe.best(clauses, count, tuple(map(week_tag, times)))
+    picked += from_all_time.result()
+    if picked and probe.filed:
         picked += _just_before(probe)
     return picked + probe.cited
 

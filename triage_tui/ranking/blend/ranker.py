@@ -31,6 +31,7 @@ _CALIBRATING_PULL = 300.0
 class Evidence(NamedTuple):
     table: NDArray[np.float32]
     context: confidence.Context
+    comparison: Comparison | None = None
 
 
 class Blend(Ranker[Evidence]):
@@ -50,8 +51,13 @@ class Blend(Ranker[Evidence]):
         return picking.pick(probe, limit)
 
     def evidence(self, pool: Pool) -> Evidence:
-        comparison = pool.notes = Comparison(pool)
-        return Evidence(feature_table(comparison), confidence.context_of(pool, comparison.likeness))
+        comparison = Comparison(pool)
+        return Evidence(
+            feature_table(comparison), confidence.context_of(pool, comparison.likeness), comparison
+        )
+
+    def kept(self, evidence: Evidence) -> Evidence:
+        return evidence._replace(comparison=None)
 
     def score(self, evidence: Evidence, weights: Weights) -> Floats:
         return Network.of(weights).scores(evidence.table)
@@ -63,7 +69,8 @@ class Blend(Ranker[Evidence]):
         )
 
     def details(self, pool: Pool, evidence: Evidence, weights: Weights, places: list[int]) -> list[Detail]:
-        comparison: Comparison = pool.notes
+        comparison = evidence.comparison
+        assert comparison
         reasons = reasons_for(comparison, places, Network.of(weights).contributions(evidence.table, places))
         opinions = _second_opinions(comparison, places)
         return [

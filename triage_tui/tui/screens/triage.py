@@ -121,10 +121,13 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         elif batch[-1].verdict is Verdict.NOT_DUPLICATE:
             self.pane.drop_selected()
         self.drop_rows(ids - staying if moves_on else set())
+        # Searching a long queue again takes longer than ranking the next report, which the user awaits.
+        self.board.find_current(can_wait=True)
         self.say(outcome_of(self.app.mirror, batch))
 
     def undone(self, batch: list[Decision]) -> None:
         self._outdate(batch)
+        self.board.find_current()
         self.wanted = batch[0].report_id
         # Until the queue is listed again, no key may fall on the report that happens to be next.
         self.rows.list_reports([], 0)
@@ -142,6 +145,7 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
                 if not self.focused:
                     self.search_line.show_search(self.board.current.search)
                 self._outdate(None)
+                self.board.find_current()
                 self.cursor_moved()
             self.search_line.show_state(is_syncing=self._is_syncing)
 
@@ -216,7 +220,6 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         self._cases.outdate(reach)
         self.app.background.cancel("queues")
         self._needs_counting = True
-        self.board.find_current()
         self.search_line.show_state(is_syncing=self._is_syncing)
 
     def _mirror_version(self) -> tuple[int, int]:
