@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from triage_tui.text.phrases import counted
 from triage_tui.mirror.database import Mirror
 from triage_tui.model import DUPLICATE
 from triage_tui.sources.entries import Entry
+from triage_tui.text.phrases import counted
 
 _COUNTS = ("added", "updated", "unchanged", "older")
 
