@@ -28,6 +28,8 @@ def explain(failure: BaseException) -> str:
         return _FULL
     if isinstance(failure, OSError) and failure.errno == errno.EROFS:
         return _READ_ONLY
+    if isinstance(failure, PermissionError) and failure.filename:
+        return f"{failure.filename}: permission denied. Fix its permissions, or choose another place."
     if isinstance(failure, OSError) and failure.filename:
         return f"{failure.filename}: {failure.strerror}."
     return str(failure)

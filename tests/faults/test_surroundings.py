@@ -52,7 +52,7 @@ def test_a_read_only_folder(dump, home):
     outcome = triage("import", dump)
     home.chmod(0o700)
     assert outcome.status == 1
-    assert "cannot be written" in outcome.err
+    assert "Fix its permissions" in outcome.err
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 20_000])

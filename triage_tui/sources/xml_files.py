@@ -97,7 +97,8 @@ class _Document:
 
     def _check_limits(self, fed: int) -> None:
         # The parser starts an unfinished tag afresh with each piece, which takes quadratic time.
-        parsed = self._parser.CurrentByteIndex
+        # From version 2.6 it puts some attempts off, and then gives its place as -1.
+        parsed = max(self._parser.CurrentByteIndex, self._parsed)
         self._parsed, self._stalled = parsed, self._stalled + fed if parsed == self._parsed else 0
         if self._stalled > MAX_XML_TAG_BYTES:
             raise BadFile(
