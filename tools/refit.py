@@ -16,14 +16,16 @@ import msgspec
 import numpy as np
 
 from benchmarks.common import print_table
+from triage_tui.evaluation.calibration import Suggestion, calibrate
 from triage_tui.mirror.database import Mirror
 from triage_tui.model import Report
 from triage_tui.ranking import confidence
 from triage_tui.ranking.blend.features import FEATURES, Topic
 from triage_tui.ranking.blend.network import Network, from_scratch
 from triage_tui.ranking.blend.ranker import SHIPPED, Blend, judged_pools, lessons_of
-from triage_tui.ranking.examples import duplicate_cases, gather, original_cases, summary_only
+from triage_tui.ranking.examples import duplicate_cases, gather, original_cases, outcome, summary_only
 from triage_tui.ranking.finder import Finder
+from triage_tui.ranking.overlap import Floats
 from triage_tui.ranking.query import Query
 from triage_tui.ranking.ranker import Example, Weights
 
@@ -67,7 +69,7 @@ def read_training(home: Path, *, is_tracker: bool) -> Training:
     return training
 
 
-def blanked(examples: Sequence[Example], topic: Topic) -> list[Example]:
+def blanked(examples: Sequence[Example], topic: Topic | None) -> list[Example]:
     kept = np.array([declared.topic is not topic for declared in FEATURES], np.float32)
     return [
         example._replace(evidence=example.evidence._replace(table=example.evidence.table * kept))
@@ -76,15 +78,18 @@ def blanked(examples: Sequence[Example], topic: Topic) -> list[Example]:
     ]
 
 
+def fitted_confidence(pools: Sequence[confidence.Judged]) -> Floats:
+    return confidence.fit(pools, np.zeros(len(pools[0].inputs)), CONFIDENCE_PULL)
+
+
 def fitted_weights(trainings: Sequence[Training]) -> Weights:
     """Every example is seen with and without embeddings, so one model serves both installs."""
     ranked = [example for training in trainings for example in training.duplicates + training.drafts]
     network = from_scratch(lessons_of(ranked + blanked(ranked, Topic.MEANING)))
     judged = [e for t in trainings if t.originals for e in t.duplicates + t.originals + t.drafts]
     pools = judged_pools(network, judged) + judged_pools(network, blanked(judged, Topic.MEANING))
-    model = confidence.fit(pools, np.zeros(len(pools[0].inputs)), CONFIDENCE_PULL)
     names = [declared.name for declared in FEATURES]
-    return {"features": names, **network.weights(), "confidence": model.round(5).tolist()}
+    return {"features": names, **network.weights(), "confidence": fitted_confidence(pools).round(5).tolist()}
 
 
 def accuracy(network: Network, examples: Sequence[Example]) -> tuple[float, float, float]:
@@ -98,18 +103,34 @@ def accuracy(network: Network, examples: Sequence[Example]) -> tuple[float, floa
     return float((ranks <= 10).mean()), float((1 / ranks).mean()), float(np.mean(losses))
 
 
+def caught(network: Network, model: Floats, examples: Sequence[Example]) -> float:
+    """The share of duplicates that are the top candidate of the surest tenth of reports."""
+    weights = network.weights() | {"confidence": model}
+    outcomes = ((outcome(Blend(), example, weights), example.weight) for example in examples)
+    suggestions = [Suggestion(shown.confidence, shown.rank == 1, weight) for shown, weight in outcomes]
+    cuts = calibrate(suggestions, sum(example.is_duplicate for example in examples)).precision_coverage
+    return min(cuts, key=lambda cut: abs(cut.checked - 0.1)).coverage
+
+
+def split_in_time(training: Training, topic: Topic | None) -> tuple[list[Example], list[Example]]:
+    """Without the topic: the period of the first two thirds of the duplicates, and the rest."""
+    cut = training.duplicates[len(training.duplicates) * 2 // 3].filed
+    examples = blanked(training.duplicates + training.originals, topic)
+    return [e for e in examples if e.filed < cut], [e for e in examples if e.filed >= cut]
+
+
 def ablate(trainings: Sequence[Training]) -> None:
     """Linear models, fitted on the first two thirds of each training period and judged on the rest."""
     rows = []
-    for topic in (Topic.QUERY, *(topic for topic in Topic if topic is not Topic.QUERY)):
-        parts = [blanked(training.duplicates, topic) for training in trainings]
-        network = from_scratch(
-            lessons_of(e for part in parts for e in part[: len(part) * 2 // 3]), networks=0
-        )
-        figures = np.mean([accuracy(network, part[len(part) * 2 // 3 :]) for part in parts], axis=0)
-        # What is the same for a whole pool cannot move a linear model.
-        rows.append(["nothing" if topic is Topic.QUERY else topic.name.lower(), *figures.round(3)])
-    print_table(["Without", "Recall@10", "MAP", "Loss"], rows)
+    for topic in (None, *(topic for topic in Topic if topic is not Topic.QUERY)):
+        parts = [split_in_time(training, topic) for training in trainings]
+        network = from_scratch(lessons_of(e for earlier, _ in parts for e in earlier), networks=0)
+        ranking = [accuracy(network, [e for e in later if e.is_duplicate]) for _, later in parts]
+        trackers = [part for part, training in zip(parts, trainings, strict=True) if training.originals]
+        model = fitted_confidence(judged_pools(network, (e for earlier, _ in trackers for e in earlier)))
+        share = np.mean([caught(network, model, later) for _, later in trackers])
+        rows.append([topic.name.lower() if topic else "nothing", *np.round([*np.mean(ranking, 0), share], 3)])
+    print_table(["Without", "Recall@10", "MAP", "Loss", "Caught"], rows)
 
 
 def main() -> None:

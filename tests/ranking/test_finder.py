@@ -144,6 +144,25 @@ def test_confidences_are_probabilities_that_follow_the_evidence(finder):
     assert live(finder, 8, "rep")[0].confidence is None
 
 
+def test_a_look_alike_that_the_reporter_knew_of_is_less_likely(finder):
+    text = ("Crash when saving to an SMB share", "Choose Save As and pick a mapped drive.")
+    replies = [Comment(1, "Seen here too.", "helper", day(21)), Comment(2, "And here.", "latecomer", day(40))]
+    store(finder.mirror, [record(20, *text, creator="author", replies=replies)])
+
+    def chance(creator):
+        store(finder.mirror, [record(30, text[0], "It quits at once.", creator=creator)])
+        return next(found.confidence for found in live(finder, 30) if found.id == 20)
+
+    assert max(chance("author"), chance("helper")) < chance("stranger") == chance("latecomer")
+
+
+def test_two_unknown_reporters_are_not_the_same(finder):
+    store(finder.mirror, [record(20, SAVING), record(30, SAVING)])
+    unknown = live(finder, 30)
+    store(finder.mirror, [record(20, SAVING, creator="one"), record(30, SAVING, creator="another")])
+    assert live(finder, 30) == unknown
+
+
 def test_a_template_does_not_make_reports_alike(mirror):
     template = (
         "Steps to reproduce\nExpected result\nActual result\nUser agent Mozilla Gecko build identifier\n" * 3

@@ -54,6 +54,18 @@ def test_weights_that_do_no_better_are_not_adopted(tracker):
     assert (weights, fitted.adopted) == (rep.prior(), False)
 
 
+@pytest.mark.parametrize(("name", "adopted"), [("bm25f", True), ("blend", False)])
+def test_a_tie_on_many_duplicates_replaces_only_published_starting_values(tracker, name, adopted):
+    ranker = RANKERS[name]
+    with closing(Finder(tracker)) as finder:
+        examples = list(gather(finder, ranker, duplicate_cases(tracker)))
+    for example in examples[-20:]:
+        example.right[:] = True
+    assert not training.fit_checked(ranker, examples)[1].adopted
+    many = examples * (training.MANY_DUPLICATES // len(examples) + 1)
+    assert training.fit_checked(ranker, many)[1].adopted == adopted
+
+
 def test_training_is_due_only_when_enough_is_new(tracker):
     refresh(tracker, train=False)
     assert training.is_due(tracker)

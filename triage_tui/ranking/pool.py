@@ -10,7 +10,7 @@ from triage_tui.mirror.groups import FOREVER, Group, linked_groups
 from triage_tui.ranking.bm25f import Matches, matches_of
 from triage_tui.ranking.overlap import Floats, Overlap
 from triage_tui.ranking.probe import Probe
-from triage_tui.ranking.timeline import STATE, States, states_before
+from triage_tui.ranking.timeline import MISSING, STATE, States, label_of, states_before
 
 
 class Pool:
@@ -95,6 +95,14 @@ class Pool:
     @cached_property
     def states(self) -> States:
         return self.states_before(self.probe.moment)
+
+    def roles_of(self, person: str, moment: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which reports the person filed, and which they had replied to or edited before `moment`."""
+        events, starts = self._timelines
+        is_theirs = (events["who"] == label_of(person)) & (events["who"] != MISSING)
+        filed = is_theirs[starts]
+        is_theirs[starts] = False
+        return filed, np.logical_or.reduceat(is_theirs & (events["since"] < moment), starts)
 
     @cached_property
     def _timelines(self) -> tuple[States, NDArray[np.intp]]:

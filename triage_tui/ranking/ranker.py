@@ -46,6 +46,8 @@ class Ranker(ABC, Generic[Evidence]):
     # What `Pool` must load of each report.
     columns: tuple[str, ...] = ("timeline",)
     is_trainable = False
+    # How far a fit to many duplicates may trail the prior's held-out MAP, and still be adopted.
+    allowance = 0.0
     # A ranker with the same pool, whose evidence holds all of this one's.
     learns_from = ""
     has_confidence = False

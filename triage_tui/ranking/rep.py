@@ -60,6 +60,8 @@ class Rep(Ranker[Evidence]):
     fields: tuple[str, ...] = _FIELD_FEATURES
     columns: tuple[str, ...] = ("timeline", "words", "pairs")
     is_trainable = True
+    # The published values are only a start, and so few parameters vary less than a held-out MAP does.
+    allowance = 0.02
     tunes_k3 = True
 
     def prior(self) -> Weights:

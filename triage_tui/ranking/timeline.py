@@ -10,8 +10,9 @@ from triage_tui.mirror.past import changes_of
 from triage_tui.model import DUPLICATE, FIXED, Report
 
 FIELDS = ("product", "component", "version", "priority", "severity", "type")
-# `since` is the time of the event, `closed` that of the closing (0 while open); fields hold labels.
-STATE = np.dtype([(name, "<u4") for name in ("since", "replies", "closed", "outcome", *FIELDS)])
+# `since` is the time of the event, `closed` that of the closing (0 while open). Fields hold labels, and so
+# does `who`, the person behind the event.
+STATE = np.dtype([(name, "<u4") for name in ("since", "replies", "closed", "outcome", *FIELDS, "who")])
 States = NDArray[np.void]
 
 MISSING = 0
@@ -42,14 +43,17 @@ def timeline_of(report: Report) -> States:
     at_filing = {change.field: change.removed for change in reversed(changes)}
     filed = clock(report.created)
     row = [filed, 0, 0, OPEN, *[label_of(at_filing.get(field, getattr(report, field))) for field in FIELDS]]
-    events = [(change.when, change.field, change.added) for change in changes]
+    row.append(label_of(report.creator))
+    events = [(change.when, change.who, change.field, change.added) for change in changes]
     events += [
-        (reply.created or report.changed or 0, "reply", "") for reply in report.comments if reply.count
+        (reply.created or report.changed or 0, reply.creator, "reply", "")
+        for reply in report.comments
+        if reply.count
     ]
     events.sort(key=lambda event: event[0])
     rows = row.copy()
-    for when, field, value in events:
-        row[0] = max(clock(when), filed)
+    for when, who, field, value in events:
+        row[0], row[-1] = max(clock(when), filed), label_of(who)
         if field == "reply":
             row[1] += 1
         elif field == "resolution":

@@ -20,6 +20,7 @@ from triage_tui.ranking.rankers import RANKERS
 from triage_tui.ranking.weights import save_weights
 
 FEWEST_DUPLICATES = 20
+MANY_DUPLICATES = 400
 # The latest duplicates say most about the next ones, and a cap keeps training short on any tracker.
 _MOST_DUPLICATES = 800
 _ORIGINALS = 600
@@ -44,8 +45,9 @@ def fit_checked(ranker: Ranker[Any], examples: Sequence[Example]) -> tuple[Weigh
     earlier, held_out = split_by_time(duplicates)
     trial = ranker.fit(earlier)
     before, after = (_mean_precision(ranker, held_out, weights) for weights in (ranker.prior(), trial))
-    weights = ranker.fit(duplicates) if after > before else ranker.prior()
-    fitted = Fitted(ranker.name, len(duplicates), len(held_out), before, after, after > before)
+    adopted = after > before - ranker.allowance * (len(duplicates) >= MANY_DUPLICATES)
+    weights = ranker.fit(duplicates) if adopted else ranker.prior()
+    fitted = Fitted(ranker.name, len(duplicates), len(held_out), before, after, adopted)
     return ranker.calibrated(weights, examples), fitted
 
 

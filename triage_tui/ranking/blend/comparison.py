@@ -21,6 +21,8 @@ _TEXT_PARAMETERS = {
 # Without dates, nothing may look as if it had only just been filed.
 _DAYS_WHEN_UNDATED = 365.0
 _FEWEST_EMBEDDED = 20
+# The summary's vector, the whole report's, and their sum.
+_VIEWS = np.array([[1, 0], [0, 1], [1, 1]], np.float32)
 
 
 class Comparison:
@@ -120,19 +122,31 @@ class Comparison:
         return self.closed * self.days_to(self.head_at_filing["closed"])
 
     @cached_property
+    def reporter_roles(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which reports the query's reporter filed, and which they had taken part in."""
+        return self.pool.roles_of(self.probe.report.creator, self.probe.filed)
+
+    @cached_property
     def meaning(self) -> Floats:
-        """Rows for summary and whole report: how much closer the embeddings are than the words suggest.
+        """A row for each of `_VIEWS`: how much closer the embeddings are than the words suggest.
 
         That is 0 on average, so a report without a vector is at no disadvantage.
         """
-        surplus = np.zeros((2, len(self.pool.ids)))
+        surplus = np.zeros((len(_VIEWS), len(self.pool.ids)))
         if self.probe.embedded is None:
             return surplus
         ids, vectors = self.probe.vectors.of_reports(self.pool.ids)
         if len(ids) >= _FEWEST_EMBEDDED:
             row_of = {report_id: row for row, report_id in enumerate(self.pool.ids)}
             rows = [row_of[report_id] for report_id in ids]
-            cosines = np.einsum("ijk,jk->ij", vectors, self.probe.embedded)
+            cosines = _centred_cosines(vectors, self.probe.embedded)
             by_words = np.sqrt([self.opening_cosine[rows], self.gram_cosine[rows], np.ones(len(rows))]).T
             surplus[:, rows] = (cosines - by_words @ np.linalg.lstsq(by_words, cosines)[0]).T
         return surplus
+
+
+def _centred_cosines(held: Floats, asked: Floats) -> Floats:
+    """Seen from the pool's mean, since what all its reports share cannot tell them apart."""
+    views = _VIEWS @ (np.concatenate([held, [asked]]) - held.mean(axis=0))
+    lengths = np.sqrt(np.einsum("ijk,ijk->ij", views, views))
+    return ratio(np.einsum("ijk,jk->ij", views[:-1], views[-1]), lengths[:-1] * lengths[-1])

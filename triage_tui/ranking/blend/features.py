@@ -27,6 +27,7 @@ class Topic(Enum):
     CITED = auto()
     PLACE = auto()
     VERSION = auto()
+    REPORTER = auto()
     TIME = auto()
     STATE = auto()
     GROUP = auto()
@@ -213,7 +214,7 @@ def report_meaning(c: Comparison) -> Floats:
 
 @feature(Topic.MEANING)
 def closest_meaning(c: Comparison) -> Floats:
-    return c.best(c.meaning.mean(axis=0))
+    return c.best(c.meaning[2])
 
 
 @feature(Topic.STACK)
@@ -264,6 +265,23 @@ def same_version(c: Comparison) -> Floats:
 @feature(Topic.VERSION)
 def version_closeness(c: Comparison) -> Floats:
     return c.best(closeness(c.pool, "version"))
+
+
+@feature(Topic.REPORTER)
+def same_reporter(c: Comparison) -> Floats:
+    """People seldom repeat a report that they know of, however alike the two look."""
+    return c.best(c.reporter_roles[0])
+
+
+@feature(Topic.REPORTER)
+def reporter_took_part(c: Comparison) -> Floats:
+    return c.best(c.reporter_roles[1])
+
+
+@feature(Topic.REPORTER)
+def sent_twice(c: Comparison) -> Floats:
+    """Fades within half an hour."""
+    return c.best(c.reporter_roles[0] * np.exp(-c.age * 48))
 
 
 @feature(Topic.TIME)

@@ -22,7 +22,7 @@ from triage_tui.ranking.scales import Scale, priority_scale, version_scale
 from triage_tui.traces import extract
 
 # Raise it when terms or anything stored here changes: an index of another format is rebuilt.
-FORMAT = f"5, traces {extract.VERSION}"
+FORMAT = f"6, traces {extract.VERSION}"
 DATABASE, POSTINGS = "terms.db", "postings"
 # In a mirror of two reports, a word that both hold is not yet a common one.
 _FEWEST_REPORTS = 20
