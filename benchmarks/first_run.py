@@ -18,7 +18,9 @@ QUERIES, WARM_UP, COLD_RUNS = 600, 100, 9
 
 def measure(home):
     dump = data_file("trackers/xamarin.jsonl.gz")
-    yield "`triage import`, with index and training", "30 s", f"{seconds(triage, home, 'import', dump):.1f} s"
+    for folder, options in ((home / "untrained", ["--no-train"]), (home, [])):
+        taken = seconds(triage, folder, "import", *options, dump)
+        yield f"`triage {' '.join(['import', *options])}`", "30 s", f"{taken:.1f} s"
     with Mirror(home) as mirror, closing(Finder(mirror)) as finder:
         ids = random.Random(0).sample([row[0] for row in mirror.rows("SELECT id FROM reports")], QUERIES)
         queries = [Query.live(load_report(mirror, report_id)) for report_id in ids]

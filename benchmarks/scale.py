@@ -1,7 +1,7 @@
 """Every command and screen action at several sizes of tracker, beside bm25s and SQLite FTS5.
 
 Give it Bugzilla-shaped .jsonl.gz dumps, or none for 3,000, 30,000 and 300,000 reports made from the public
-trackers. All of it takes about 15 minutes and 10 GB of disk.
+trackers. All of it takes up to half an hour and 10 GB of disk.
 """
 
 import argparse

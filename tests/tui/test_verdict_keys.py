@@ -113,6 +113,20 @@ async def test_while_a_report_is_being_ranked_no_candidate_is_shown_or_accepted(
     assert stored(mirror) == []
 
 
+async def test_a_verdict_and_its_undo_do_not_wait_for_the_queue_to_be_searched(home, mirror, monkeypatch):
+    released, real = threading.Event(), Desk.find
+    async with running(home) as user:
+        monkeypatch.setattr(Desk, "find", lambda *arguments: released.wait(30) and real(*arguments))
+        await user.tap("n")
+        await user.tap("u")
+        rows = user.app.screen.rows
+        assert (rows.current.id, rows.count) == (107, 7)
+        released.set()
+        await user.settle()
+        assert "Candidates for 107" in user.sees
+    assert stored(mirror) == []
+
+
 async def test_holding_the_down_key_never_mixes_two_reports(home):
     async with running(home) as user:
         screen = user.app.screen

@@ -30,9 +30,14 @@ class QueueBoard:
         self.queues = load_queues(self._app.mirror, self._app.settings)
         self.place = min(self.place, len(self.queues) - 1)
 
-    def find_current(self, *, can_wait: bool = False) -> None:
+    def find_current(self) -> None:
         search = parse_search(self.current.search)
-        self._app.foreground.submit("queue", lambda desk: desk.find(search), self._receive, can_wait=can_wait)
+        self._app.foreground.submit("queue", lambda desk: desk.find(search), self._receive)
+
+    def drop_searches(self) -> None:
+        """Those under way began before a change, so their answers would be stale."""
+        self._app.foreground.cancel("queue")
+        self._app.background.cancel("queues")
 
     def find_all(self) -> None:
         """Count every queue, ranking what that takes, whenever the user leaves time for it."""

@@ -54,18 +54,11 @@ class DeskWorker:
     def is_busy(self) -> bool:
         return bool(self._jobs)
 
-    def submit(
-        self,
-        slot: str,
-        job: Callable[[Desk], _Result],
-        receive: Callable[[_Result], object],
-        *,
-        can_wait: bool = False,
-    ) -> None:
+    def submit(self, slot: str, job: Callable[[Desk], _Result], receive: Callable[[_Result], object]) -> None:
         def one_step(desk: Desk) -> Iterator[_Result]:
             yield job(desk)
 
-        self.submit_steps(slot, one_step, receive, can_wait=can_wait)
+        self.submit_steps(slot, one_step, receive)
 
     def submit_steps(
         self,

@@ -36,6 +36,8 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         self._version = self._mirror_version()
         self._needs_counting = True
         self._is_syncing = False
+        # The queue as it stood before the last verdict, by its search and that verdict's batch.
+        self._listed_before: dict[tuple[str, str], list[int]] = {}
 
     def compose(self) -> ComposeResult:
         yield self.bar
@@ -116,23 +118,27 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
             else set(select(self.app.mirror, search, list(ids)))
         )
         self._outdate(batch)
+        self._listed_before = {(self.board.current.search, batch[0].batch): self.rows.ids}
         if moves_on and self.rows.ids and self.rows.ids[self.rows.cursor] in staying:
             self.rows.move_to(self.rows.cursor + 1)
         elif batch[-1].verdict is Verdict.NOT_DUPLICATE:
             self.pane.drop_selected()
         self.drop_rows(ids - staying if moves_on else set())
-        # Searching a long queue again takes longer than ranking the next report, which the user awaits.
-        self.board.find_current(can_wait=True)
         self.say(outcome_of(self.app.mirror, batch))
 
     def undone(self, batch: list[Decision]) -> None:
         self._outdate(batch)
-        self.board.find_current()
-        self.wanted = batch[0].report_id
-        # Until the queue is listed again, no key may fall on the report that happens to be next.
-        self.rows.list_reports([], 0)
-        self.rows.placeholder = Text()
-        self.cursor_moved()
+        report_id = batch[0].report_id
+        before = self._listed_before.pop((self.board.current.search, batch[0].batch), [])
+        if report_id in before:
+            self._list(before, before.index(report_id))
+        else:
+            self.wanted = report_id
+            # Until the queue is listed again, no key may fall on the report that happens to be next.
+            self.rows.list_reports([], 0)
+            self.rows.placeholder = Text()
+            self.cursor_moved()
+            self.board.find_current()
         self.say(summarise(self.app.mirror, batch))
 
     def notice_changes(self) -> None:
@@ -218,7 +224,8 @@ class TriageScreen(CaseKeys, VerdictKeys, QueuePage):
         reach = reach_of(batch)
         self.app.survey.outdate(reach)
         self._cases.outdate(reach)
-        self.app.background.cancel("queues")
+        self.board.drop_searches()
+        # Searching a long queue takes longer than ranking a report, so it follows in the background.
         self._needs_counting = True
         self.search_line.show_state(is_syncing=self._is_syncing)
 
