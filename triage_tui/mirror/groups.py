@@ -13,11 +13,12 @@ OWN_LINKS = "verdict = 'duplicate' AND stage IN ('staged', 'sending', 'exported'
 _LINKS_TOUCHING = f"""
 WITH wanted AS (SELECT value FROM json_each(:ids)),
 edges AS (
-    SELECT report_id, master_id, linked, 0 AS mine FROM links WHERE report_id IN wanted
-    UNION ALL SELECT report_id, master_id, linked, 0 FROM links WHERE master_id IN wanted
-    UNION ALL SELECT report_id, other_id, created, 1 FROM decisions
-        WHERE (report_id IN wanted OR other_id IN wanted)
-        AND {OWN_LINKS}
+    SELECT report_id, master_id, linked, 0 AS mine FROM wanted CROSS JOIN links ON report_id = value
+    UNION ALL SELECT report_id, master_id, linked, 0 FROM wanted CROSS JOIN links ON master_id = value
+    UNION ALL SELECT report_id, other_id, created, 1 FROM wanted CROSS JOIN decisions ON report_id = value
+        WHERE {OWN_LINKS}
+    UNION ALL SELECT report_id, other_id, created, 1 FROM wanted CROSS JOIN decisions ON other_id = value
+        WHERE {OWN_LINKS}
 )
 SELECT report_id, master_id, coalesce(duplicate.created, 0), coalesce(master.created, 0) FROM edges
 JOIN reports duplicate INDEXED BY reports_filed ON duplicate.id = report_id

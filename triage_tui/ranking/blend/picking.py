@@ -29,10 +29,9 @@ def pick(probe: Probe, limit: int) -> list[int]:
         for weeks, count in _FROM_NEAR_WEEKS:
             times = (probe.filed + week * WEEK for week in range(-weeks, weeks + 1))
             picked += probe.best(clauses, count, tuple(map(week_tag, times)))
+    cited, neighbours = probe.cited, _just_before(probe) if probe.filed else []
     picked += from_all_time.result()
-    if picked and probe.filed:
-        picked += _just_before(probe)
-    return picked + probe.cited
+    return picked + (neighbours if picked else []) + cited
 
 
 def _just_before(probe: Probe) -> list[int]:
