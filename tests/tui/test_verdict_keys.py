@@ -98,10 +98,16 @@ async def test_a_folded_candidate_cannot_be_accepted_until_it_is_shown(home, mir
         assert stored(mirror) == [(105, "duplicate", 4, "staged")]
 
 
+def hold_up(monkeypatch, method):
+    """Make a method of the desk wait until the returned event is set."""
+    released, real = threading.Event(), getattr(Desk, method)
+    monkeypatch.setattr(Desk, method, lambda *arguments: released.wait(30) and real(*arguments))
+    return released
+
+
 async def test_while_a_report_is_being_ranked_no_candidate_is_shown_or_accepted(home, mirror, monkeypatch):
-    released, real = threading.Event(), Desk.case
     async with running(home) as user:
-        monkeypatch.setattr(Desk, "case", lambda *arguments: released.wait(30) and real(*arguments))
+        released = hold_up(monkeypatch, "case")
         await user.tap("G")
         await user.tap("d")
         assert "Candidates for 101" in user.sees
@@ -114,9 +120,8 @@ async def test_while_a_report_is_being_ranked_no_candidate_is_shown_or_accepted(
 
 
 async def test_a_verdict_and_its_undo_do_not_wait_for_the_queue_to_be_searched(home, mirror, monkeypatch):
-    released, real = threading.Event(), Desk.find
     async with running(home) as user:
-        monkeypatch.setattr(Desk, "find", lambda *arguments: released.wait(30) and real(*arguments))
+        released = hold_up(monkeypatch, "find")
         await user.tap("n")
         await user.tap("u")
         rows = user.app.screen.rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,13 @@ from triage_tui.ranking.bm25f import Matches, matches_of
 from triage_tui.ranking.overlap import Floats, Overlap
 from triage_tui.ranking.probe import Probe
 from triage_tui.ranking.timeline import MISSING, STATE, States, label_of, states_before
+
+
+class Roles(NamedTuple):
+    """Which reports a person filed, and which they had replied to or edited."""
+
+    filed: NDArray[np.bool_]
+    took_part: NDArray[np.bool_]
 
 
 class Pool:
@@ -96,13 +104,13 @@ class Pool:
     def states(self) -> States:
         return self.states_before(self.probe.moment)
 
-    def roles_of(self, person: str, moment: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which reports the person filed, and which they had replied to or edited before `moment`."""
+    def roles_of(self, person: str, moment: int) -> Roles:
+        """Only replies and edits before `moment` count."""
         events, starts = self._timelines
         is_theirs = (events["who"] == label_of(person)) & (events["who"] != MISSING)
         filed = is_theirs[starts]
         is_theirs[starts] = False
-        return filed, np.logical_or.reduceat(is_theirs & (events["since"] < moment), starts)
+        return Roles(filed, np.logical_or.reduceat(is_theirs & (events["since"] < moment), starts))
 
     @cached_property
     def _timelines(self) -> tuple[States, NDArray[np.intp]]:

@@ -9,7 +9,7 @@ from triage_tui.ranking import bm25f
 from triage_tui.ranking.blend.words import Words
 from triage_tui.ranking.crashes.alignment import StackScores, stack_scores
 from triage_tui.ranking.overlap import Floats, ratio
-from triage_tui.ranking.pool import Pool
+from triage_tui.ranking.pool import Pool, Roles
 from triage_tui.ranking.timeline import OPEN, States
 from triage_tui.times import DAY
 
@@ -122,8 +122,7 @@ class Comparison:
         return self.closed * self.days_to(self.head_at_filing["closed"])
 
     @cached_property
-    def reporter_roles(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which reports the query's reporter filed, and which they had taken part in."""
+    def reporter_roles(self) -> Roles:
         return self.pool.roles_of(self.probe.report.creator, self.probe.filed)
 
     @cached_property

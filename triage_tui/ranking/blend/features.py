@@ -270,18 +270,18 @@ def version_closeness(c: Comparison) -> Floats:
 @feature(Topic.REPORTER)
 def same_reporter(c: Comparison) -> Floats:
     """People seldom repeat a report that they know of, however alike the two look."""
-    return c.best(c.reporter_roles[0])
+    return c.best(c.reporter_roles.filed)
 
 
 @feature(Topic.REPORTER)
 def reporter_took_part(c: Comparison) -> Floats:
-    return c.best(c.reporter_roles[1])
+    return c.best(c.reporter_roles.took_part)
 
 
 @feature(Topic.REPORTER)
 def sent_twice(c: Comparison) -> Floats:
     """Fades within half an hour."""
-    return c.best(c.reporter_roles[0] * np.exp(-c.age * 48))
+    return c.best(c.reporter_roles.filed * np.exp(-c.age * 48))
 
 
 @feature(Topic.TIME)

@@ -29,7 +29,9 @@ def pick(probe: Probe, limit: int) -> list[int]:
         for weeks, count in _FROM_NEAR_WEEKS:
             times = (probe.filed + week * WEEK for week in range(-weeks, weeks + 1))
             picked += probe.best(clauses, count, tuple(map(week_tag, times)))
-    cited, neighbours = probe.cited, _just_before(probe) if probe.filed else []
+    # Worked out while the widest search still runs.
+    cited = probe.cited
+    neighbours = _just_before(probe) if probe.filed else []
     picked += from_all_time.result()
     return picked + (neighbours if picked else []) + cited
 

@@ -63,7 +63,7 @@ def _facts(c: Comparison, place: int, row: int) -> Iterator[tuple[Topic, str]]:
         yield Topic.MEANING, "similar meaning"
     if any(member in c.probe.cited for member in c.pool.ids[c.pool.rows_of(place)]):
         yield Topic.CITED, "named in the report"
-    if c.reporter_roles[0][c.pool.rows_of(place)].any():
+    if c.reporter_roles.filed[c.pool.rows_of(place)].any():
         yield Topic.REPORTER, "same reporter"
     if c.pool.group_sizes[place] > 1:
         yield Topic.GROUP, f"already reported {c.pool.group_sizes[place]} times"
